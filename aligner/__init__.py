@@ -1,0 +1,1 @@
+"""The mathematics of alignment: arrays in, arrays out, and no I/O."""

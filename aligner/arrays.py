@@ -1,0 +1,34 @@
+"""Array types, and the few operations on them that every level uses."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+type Floats = NDArray[np.floating[Any]]
+type Ints = NDArray[np.integer[Any]]
+type Bools = NDArray[np.bool_]
+
+
+def unit_rows(matrix: Floats) -> Floats:
+    """Scale each row to length 1. A zero row stays zero."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))[:, None]
+    scaled: Floats = matrix / np.where(lengths > 0, lengths, 1)
+    return scaled
+
+
+def row_numbers(matrix: csr_array) -> Ints:
+    """The row of each stored value."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def with_values(matrix: csr_array, values: Floats) -> csr_array:
+    """The same pattern holding other values, in float32."""
+    return csr_array((values.astype(np.float32, copy=False), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def unit_sparse_rows(matrix: csr_array) -> csr_array:
+    rows = row_numbers(matrix)
+    lengths = np.sqrt(np.bincount(rows, np.square(matrix.data), matrix.shape[0])).astype(np.float32)
+    return with_values(matrix, matrix.data / np.where(lengths > 0, lengths, 1)[rows])

@@ -1,0 +1,1 @@
+"""One vector space for the documents of all languages."""

@@ -1,0 +1,1 @@
+"""Word links, phrases and lexicons."""

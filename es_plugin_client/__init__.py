@@ -1,0 +1,1 @@
+"""Vectors in Elasticsearch, and the Kibana objects that inspect them."""

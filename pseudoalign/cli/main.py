@@ -1,0 +1,45 @@
+"""The entry point: gathers the commands, and turns errors into a message and an exit status."""
+
+import importlib
+import io
+import logging
+import pkgutil
+import sys
+
+import click
+
+from pseudoalign_types import PseudoalignError
+
+from . import commands
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly on this one.
+        except (PseudoalignError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(record.getMessage(), err=True)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="pseudoalign")
+def main() -> None:
+    """Find the same story, and the same topic, across languages."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    notes = logging.getLogger("pseudoalign")
+    notes.handlers = [_Notes()]
+    notes.setLevel(logging.INFO)
+
+
+for _module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+    for _value in vars(importlib.import_module(_module.name)).values():
+        if isinstance(_value, click.Command):
+            main.add_command(_value)

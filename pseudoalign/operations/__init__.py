@@ -1,0 +1,1 @@
+"""The methods of `Workspace`, one class for each group."""

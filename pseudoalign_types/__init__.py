@@ -1,0 +1,19 @@
+"""What every package needs. Nothing here imports more than the standard library."""
+
+from .counts import PAIR_MARK, TermCounts
+from .documents import NO_DAY, Document, Key
+from .errors import PseudoalignError
+from .filters import Filter
+from .progress import Progress, no_progress
+
+__all__ = [
+    "NO_DAY",
+    "PAIR_MARK",
+    "Document",
+    "Filter",
+    "Key",
+    "Progress",
+    "PseudoalignError",
+    "TermCounts",
+    "no_progress",
+]

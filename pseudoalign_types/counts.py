@@ -1,0 +1,14 @@
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+PAIR_MARK = "+"
+"""Joins the two halves of a term that is a pair of adjacent characters. No token holds it."""
+
+
+class TermCounts(NamedTuple):
+    matrix: "csr_array"
+    """How often each term stands in each text: texts × terms."""
+    terms: Sequence[str]
