@@ -1,0 +1,1 @@
+"""A first run, on a sample that ships with the package."""
