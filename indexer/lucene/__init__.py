@@ -1,0 +1,1 @@
+"""Lucene, as pyserini ships it. Importing these modules starts no JVM; using them does."""

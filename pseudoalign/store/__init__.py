@@ -1,0 +1,1 @@
+"""The workspace folder: immutable files, and one commit that names them."""

@@ -1,0 +1,59 @@
+"""The commit: one small JSON file that names everything in a state of the workspace."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import orjson
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class SegmentFiles:
+    documents: str
+    deleted: str | None = None
+    embedded: str | None = None
+    """Vectors under the current model."""
+
+
+@dataclass(frozen=True)
+class ModelEntry:
+    file: str
+    meta: dict[str, Any]
+
+
+@dataclass
+class Commit:
+    format: int = FORMAT
+    next_serial: int = 0
+    segments: dict[str, list[SegmentFiles]] = field(default_factory=dict)
+    """For each language that has documents, oldest first."""
+    lucene: str | None = None
+    model: str | None = None
+    models: dict[str, ModelEntry] = field(default_factory=dict)
+    """By fingerprint: the current model, and each one that is still published."""
+    published: dict[str, str] = field(default_factory=dict)
+    tables: str | None = None
+    fitted_serial: int = 0
+    """Documents from this serial on came after the model was fitted."""
+    fitted_documents: dict[str, int] = field(default_factory=dict)
+    marks: list[tuple[str, str, str, str, bool]] = field(default_factory=list)
+
+    @classmethod
+    def parse(cls, saved: dict[str, Any]) -> Self:
+        commit = cls(**saved)
+        commit.segments = {lang: [SegmentFiles(**s) for s in files] for lang, files in saved["segments"].items()}
+        commit.models = {fingerprint: ModelEntry(**entry) for fingerprint, entry in saved["models"].items()}
+        return commit
+
+    def dump(self) -> bytes:
+        return orjson.dumps(self, option=orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY)
+
+    def packs(self) -> Iterator[str]:
+        for segments in self.segments.values():
+            for files in segments:
+                yield from filter(None, (files.documents, files.deleted, files.embedded))
+        yield from (entry.file for entry in self.models.values())
+        if self.tables:
+            yield self.tables

@@ -1,0 +1,174 @@
+"""The workspace on disk: reading its last commit, and replacing that in one step."""
+
+import errno
+import logging
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import orjson
+
+from pseudoalign_types import PseudoalignError
+
+from .commit import FORMAT, Commit
+from .snapshot import Snapshot
+from .transaction import Transaction
+
+_log = logging.getLogger(__name__)
+
+_COMMIT, _NEXT_COMMIT, _LOCK, _DATA = "pseudoalign.json", "pseudoalign.json.next", "pseudoalign.lock", "data"
+# A folder that holds only these is as good as empty.
+_LITTER = {_NEXT_COMMIT, _LOCK, ".DS_Store", ".gitignore", ".gitkeep", "Thumbs.db", "desktop.ini", "lost+found"}
+_NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._root = path.absolute()  # A later change of working directory must not move the workspace.
+        self._data = self._root / _DATA
+        self._last: tuple[bytes, Snapshot] | None = None
+
+    def snapshot(self) -> Snapshot:
+        """The last committed state: the same object for as long as there is no new commit. Takes no lock."""
+        while True:
+            saved, last = self._read_commit(), self._last
+            if last and last[0] == saved:
+                return last[1]
+            try:
+                snapshot = Snapshot(self._data, self._parse(saved), last[1] if last else None)
+            except FileNotFoundError as error:
+                if self._read_commit() == saved:  # If not, a writer has just moved on and cleared up.
+                    raise PseudoalignError(f"{error.filename} is missing. Restore the workspace from a copy.") from None
+            else:
+                self._last = saved, snapshot
+                return snapshot
+
+    @contextmanager
+    def transaction(self, *, create: bool = False, wait: float | None = None) -> Iterator[Transaction]:
+        """Be the one writer. Commits on leaving; after an exception nothing has changed.
+
+        Waits for another writer, for at most `wait` seconds if that is given. `create` allows a new workspace.
+        """
+        if not (create and self._is_vacant()):
+            self.snapshot()  # Refuses a folder that is not ours before a lock file is put in it.
+        had_folder = self._root.exists()
+        with self._locked(wait):
+            created = create and self._is_vacant()
+            try:
+                with self._explaining_full_disk():
+                    if created:
+                        # From here on the folder is known to be ours, whenever the process is killed.
+                        self._replace_commit(Commit())
+                    transaction = Transaction(self._data, self.snapshot())
+                    self._data.mkdir(exist_ok=True)
+                    self._collect_garbage()
+                    try:
+                        yield transaction
+                        commit = transaction.finish()
+                    finally:
+                        transaction.abort()
+                    if commit.dump() != transaction.snapshot.commit.dump():
+                        _sync_folder(self._data)
+                        self._replace_commit(commit)
+            except BaseException:
+                with suppress(OSError, PseudoalignError):  # The first error is the one to report.
+                    self._undo(created=created, had_folder=had_folder)
+                raise
+            self._collect_garbage()
+
+    def _is_vacant(self) -> bool:
+        return not self._root.exists() or (self._root.is_dir() and all(f.name in _LITTER for f in self._root.iterdir()))
+
+    def _read_commit(self) -> bytes:
+        try:
+            return (self._root / _COMMIT).read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            if self._is_vacant():
+                message = f"There is no workspace at {self.path}. `pseudoalign index` makes one."
+            else:
+                kind = "holds other files" if self._root.is_dir() else "is a file"
+                message = f"{self.path} is not a workspace: it {kind}. Name a workspace, or a new or empty folder."
+            raise PseudoalignError(message) from None
+
+    def _parse(self, saved: bytes) -> Commit:
+        try:
+            fields = orjson.loads(saved)
+            if fields["format"] > FORMAT:
+                raise PseudoalignError(
+                    f"{self.path} has format {fields['format']}, and this version of pseudoalign reads format "
+                    f"{FORMAT}. Upgrade pseudoalign."
+                )
+            return Commit.parse(fields)
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise PseudoalignError(f"{self.path / _COMMIT} is damaged. Restore the workspace from a copy.") from error
+
+    @contextmanager
+    def _locked(self, wait: float | None) -> Iterator[None]:
+        """The operating system's lock, which ends with the process however that ends."""
+        from filelock import FileLock, Timeout
+
+        self._root.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self._root / _LOCK)
+        try:
+            lock.acquire(0 if wait is None else wait)
+        except Timeout:
+            if wait is not None:
+                raise PseudoalignError(f"Another command is writing to {self.path}. Try again later.") from None
+            _log.warning("Waiting for another command that is writing to %s.", self.path)
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def _explaining_full_disk(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if error.errno not in _NO_ROOM:
+                raise
+            message = f"Could not write to {self.path}: {error.strerror}. Make room, then run the command again."
+            raise PseudoalignError(message) from error
+
+    def _replace_commit(self, commit: Commit) -> None:
+        with (self._root / _NEXT_COMMIT).open("wb") as file:
+            file.write(commit.dump())
+            file.flush()
+            os.fsync(file.fileno())
+        (self._root / _NEXT_COMMIT).replace(self._root / _COMMIT)
+        _sync_folder(self._root)
+
+    def _collect_garbage(self) -> None:
+        """Delete what the commit on disk does not name. What Windows will not let go of goes the next time."""
+        commit = self.snapshot().commit
+        named = {*commit.packs(), commit.lucene}
+        for path in self._data.glob("*-" + "[0-9a-f]" * 16):
+            if path.name not in named:
+                with suppress(OSError):
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+    def _undo(self, *, created: bool, had_folder: bool) -> None:
+        (self._root / _NEXT_COMMIT).unlink(missing_ok=True)
+        if (self._root / _COMMIT).exists():
+            self._collect_garbage()
+        if created:
+            if self._data.exists():
+                self._data.rmdir()  # Fails, rightly, if the commit got through after all.
+            for name in (_COMMIT, _LOCK):
+                (self._root / name).unlink(missing_ok=True)
+            if not had_folder:
+                self._root.rmdir()
+
+
+def _sync_folder(path: Path) -> None:
+    """Make the names in a folder survive a power cut. Windows has no such call."""
+    if os.name == "posix":
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

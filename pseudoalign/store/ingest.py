@@ -1,0 +1,183 @@
+"""Streaming documents into a transaction in bounded memory."""
+
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.tokens import index_terms
+from pseudoalign_types import Document, Key, Progress, PseudoalignError, TermCounts
+
+from . import segments
+from .packs import Array
+from .segments import Record
+from .shelves import Column
+from .transaction import Embedded, Transaction
+
+type Embed = Callable[[str, TermCounts, Array], Embedded | None]
+"""Given a language, counts and days. None if the language is not aligned."""
+
+# A chunk goes to Lucene in one call. Chunks gather into a batch, which becomes a segment for each of its languages.
+_CHUNK_DOCUMENTS = 1024
+_CHUNK_BYTES = 1 << 19
+
+
+@dataclass
+class Tally:
+    added: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    repeated: int = 0
+    empty: int = 0
+    first_empty: str = ""
+    written: Counter[str] = field(default_factory=Counter)
+    """Added or replaced, by language."""
+
+
+class _Incoming(NamedTuple):
+    document: Document
+    record: Record
+    where: str
+
+
+def ingest(
+    transaction: Transaction, documents: Iterable[tuple[Document, str]], embed: Embed, progress: Progress
+) -> Tally:
+    """Add or replace documents, each given with its place in the input."""
+    tally = Tally()
+    batches = _Batches(transaction, embed)
+    done = 0
+    with _seen_table() as seen:
+        for chunk in _chunks(_first_sightings(documents, seen, tally)):
+            changed = _replace_stored(transaction, chunk, tally)
+            terms = [" ".join(index_terms(incoming.document.content)) for incoming in changed]
+            if "" in terms:
+                tally.empty += terms.count("")
+                tally.first_empty = tally.first_empty or changed[terms.index("")].where
+            tally.written.update(incoming.document.lang for incoming in changed)
+            batches.add(changed, terms)
+            done += len(chunk)
+            progress("Indexing", done, None)
+    batches.finish()
+    progress("Indexing", done, done)
+    return tally
+
+
+@contextmanager
+def _seen_table() -> Iterator[sqlite3.Connection]:
+    """Where each document of this run first stood. SQLite moves it to a nameless temporary file when it grows."""
+    with closing(sqlite3.connect("")) as seen:
+        seen.execute("PRAGMA cache_size = -131072")
+        seen.execute("PRAGMA journal_mode = OFF")
+        seen.execute("CREATE TABLE seen (lang, id, digest, place, PRIMARY KEY (lang, id)) WITHOUT ROWID")
+        yield seen
+
+
+def _first_sightings(
+    documents: Iterable[tuple[Document, str]], seen: sqlite3.Connection, tally: Tally
+) -> Iterator[_Incoming]:
+    """Pass over exact repeats, and refuse two different documents with one id."""
+    for document, where in documents:
+        try:
+            record = Record.of(document)
+            row = (document.lang, record.id, record.digest.to_bytes(8), where.encode(errors="backslashreplace"))
+            is_new = seen.execute("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?)", row).rowcount
+        except (UnicodeEncodeError, TypeError) as error:
+            raise PseudoalignError(f"{where}: this document cannot be stored: {error}.") from error
+        except sqlite3.OperationalError as error:
+            raise PseudoalignError(f"Could not write to the temporary folder: {error}. Set TMPDIR.") from error
+        if is_new:
+            yield _Incoming(document, record, where)
+            continue
+        digest, first = seen.execute("SELECT digest, place FROM seen WHERE lang = ? AND id = ?", row[:2]).fetchone()
+        if digest != row[2]:
+            raise PseudoalignError(
+                f"{where}: the id {document.id!r} in {document.lang} is already that of a different document, "
+                f"at {first.decode()}. Give each its own id."
+            )
+        tally.repeated += 1
+
+
+def _chunks(documents: Iterable[_Incoming]) -> Iterator[list[_Incoming]]:
+    chunk: list[_Incoming] = []
+    size = 0
+    for incoming in documents:
+        chunk.append(incoming)
+        size += incoming.record.size
+        if len(chunk) >= _CHUNK_DOCUMENTS or size >= _CHUNK_BYTES:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def _replace_stored(transaction: Transaction, chunk: list[_Incoming], tally: Tally) -> list[_Incoming]:
+    """Delete the stored versions that the chunk replaces, and return what of it has to be written."""
+    shelves = transaction.snapshot.shelves
+    stored, unchanged = np.zeros((2, len(chunk)), bool)
+    for lang, numbers in _by_language(incoming.document.lang for incoming in chunk).items():
+        if lang in shelves:
+            rows = shelves[lang].find(chunk[number].document.id for number in numbers)
+            found, rows = np.array(numbers)[rows >= 0], rows[rows >= 0]
+            digests = np.array([chunk[number].record.digest for number in found], np.uint64)
+            stored[found] = True
+            unchanged[found] = same = Column(shelves[lang], "digests")[rows] == digests
+            transaction.delete(lang, rows[~same])
+    tally.added += int((~stored).sum())
+    tally.replaced += int((stored & ~unchanged).sum())
+    tally.unchanged += int(unchanged.sum())
+    return [chunk[number] for number in np.flatnonzero(~unchanged).tolist()]
+
+
+class _Batches:
+    """While Lucene counts one batch, the next is being read."""
+
+    def __init__(self, transaction: Transaction, embed: Embed) -> None:
+        self._transaction = transaction
+        self._embed = embed
+        self._langs: list[str] = []
+        self._records: list[Record] = []
+        self._size = 0
+        self._counting: tuple[list[str], list[Record], Callable[[], TermCounts]] | None = None
+
+    def add(self, chunk: list[_Incoming], terms: list[str]) -> None:
+        if not chunk:
+            return
+        keys: list[Key] = [incoming.document.key for incoming in chunk]
+        self._transaction.lucene.add(zip(keys, terms, strict=True))
+        self._langs += [key.lang for key in keys]
+        self._records += [incoming.record for incoming in chunk]
+        self._size += sum(incoming.record.size for incoming in chunk)
+        if len(self._records) >= segments.MOST_DOCUMENTS or self._size >= segments.MOST_BYTES:
+            self._turn_over()
+
+    def finish(self) -> None:
+        while self._records or self._counting:
+            self._turn_over()
+
+    def _turn_over(self) -> None:
+        counted = self._counting
+        self._counting = (self._langs, self._records, self._transaction.lucene.flush()) if self._records else None
+        self._langs, self._records, self._size = [], [], 0
+        if counted:
+            self._store(counted[0], counted[1], counted[2]())
+
+    def _store(self, langs: list[str], records: list[Record], counts: TermCounts) -> None:
+        if counts.matrix.shape[0] != len(records):
+            raise RuntimeError(f"Lucene holds {counts.matrix.shape[0]} of a batch of {len(records)} documents.")
+        for lang, numbers in _by_language(langs).items():
+            own = [records[number] for number in numbers]
+            own_counts = segments.own_terms(TermCounts(counts.matrix[numbers], counts.terms))
+            days = np.array([record.day for record in own], np.int32)
+            self._transaction.add(lang, own, own_counts, self._embed(lang, own_counts, days))
+
+
+def _by_language(langs: Iterable[str]) -> dict[str, list[int]]:
+    numbers = defaultdict(list)
+    for number, lang in enumerate(langs):
+        numbers[lang].append(number)
+    return numbers

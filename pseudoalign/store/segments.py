@@ -1,0 +1,181 @@
+"""A segment: some documents of one language with their term counts, never changed once written."""
+
+import datetime
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import orjson
+from xxhash import xxh3_64_intdigest
+
+from pseudoalign_types import NO_DAY, Document, TermCounts
+
+from .commit import SegmentFiles
+from .packs import Array, Arrays, narrowed, pack_strings, unpack_strings
+
+# A segment is built in memory, and these bound it.
+MOST_DOCUMENTS = 1 << 16
+MOST_BYTES = 1 << 25
+
+_STRINGS = ("ids", "titles", "texts", "fields")
+
+
+class Record(NamedTuple):
+    """A document as it is stored."""
+
+    id: bytes
+    title: bytes
+    text: bytes
+    fields: bytes
+    day: int
+    digest: int
+    """Equal for two versions that say the same."""
+    facets: tuple[int, ...]
+    """A hash for each (name, value) that a filter on fields finds it by."""
+
+    @classmethod
+    def of(cls, document: Document) -> Self:
+        title, text, day = (document.title or "").encode(), document.text.encode(), document.day
+        fields = canonical = b""
+        facets: tuple[int, ...] = ()
+        if document.fields:
+            given = dict(document.fields)
+            fields, canonical = orjson.dumps(given), orjson.dumps(given, option=orjson.OPT_SORT_KEYS)
+            facets = tuple(_facet(name, value) for name, values in given.items() for value in _listed(values))
+        # The byte 0xff stands in no UTF-8 text.
+        digest = xxh3_64_intdigest(b"\xff".join((title, text, canonical)), day)
+        return cls(document.id.encode(), title, text, fields, day, digest, facets)
+
+    @property
+    def size(self) -> int:
+        return len(self.id) + len(self.title) + len(self.text) + len(self.fields)
+
+
+def hashes_of(strings: Iterable[bytes]) -> Array:
+    return np.fromiter(map(xxh3_64_intdigest, strings), np.uint64)
+
+
+def build_segment(records: Sequence[Record], serials: Array, counts: TermCounts) -> Arrays:
+    """`counts` are as `own_terms` gives them."""
+    terms = [term.encode() for term in counts.terms]
+    ids, titles, texts, fields, days, digests, facets = zip(*records, strict=True)
+    id_hashes = hashes_of(ids)
+    by_hash = np.argsort(id_hashes, kind="stable")
+    arrays = {
+        "serials": serials.astype(np.int64),
+        "days": np.array(days, np.int32),
+        "digests": np.array(digests, np.uint64),
+        "id_hashes": id_hashes[by_hash],
+        "id_places": narrowed(by_hash),
+        "facets": np.array([facet for some in facets for facet in some], np.uint64),
+        "facet_places": narrowed(np.repeat(np.arange(len(records)), list(map(len, facets)))),
+        "term_hashes": hashes_of(terms),
+        **pack_strings("terms", terms),
+        "counts": narrowed(counts.matrix.data),
+        "counts.columns": narrowed(counts.matrix.indices),
+        "counts.starts": narrowed(counts.matrix.indptr),
+    }
+    for name, strings in zip(_STRINGS, (ids, titles, texts, fields), strict=True):
+        arrays |= pack_strings(name, strings)
+    return arrays
+
+
+def own_terms(counts: TermCounts) -> TermCounts:
+    """Keep the terms in use, in order of hash: an order that all segments share, and join in with no text compared."""
+    used = np.flatnonzero(np.bincount(counts.matrix.indices, minlength=len(counts.terms)))
+    used = used[np.argsort(hashes_of(counts.terms[column].encode() for column in used.tolist()), kind="stable")]
+    return TermCounts(counts.matrix.tocsc()[:, used].tocsr(), [counts.terms[column] for column in used.tolist()])
+
+
+class Segment:
+    """A *place* is a document's number in the file, where deleted documents still stand."""
+
+    def __init__(self, lang: str, files: SegmentFiles, packs: Mapping[str, Arrays]) -> None:
+        self.lang = lang
+        self.files = files
+        self.arrays = {**packs[files.documents], **(packs[files.embedded] if files.embedded else {})}
+        self.deleted = packs[files.deleted]["places"] if files.deleted else np.empty(0, np.int64)
+        self.stored = len(self.arrays["serials"])
+
+    def __len__(self) -> int:
+        return self.stored - len(self.deleted)
+
+    @cached_property
+    def live(self) -> Array:
+        """The places of the documents that are not deleted."""
+        return np.delete(np.arange(self.stored), self.deleted)
+
+    @property
+    def fullness(self) -> float:
+        """The size of the live documents, where 1 is the bound."""
+        size = sum(len(self.arrays[name]) for name in _STRINGS) * len(self) / self.stored
+        return max(len(self) / MOST_DOCUMENTS, size / MOST_BYTES)
+
+    def column(self, name: str, start: int = 0, stop: int | None = None) -> Array:
+        """A value for each live document in a range: a view, unless a deleted one lies in between."""
+        if not len(self.deleted):
+            return self.arrays[name][start:stop]
+        places = self.live[start:stop]
+        if len(places) and places[-1] - places[0] == len(places) - 1:
+            return self.arrays[name][places[0] : places[-1] + 1]
+        return self.arrays[name][places]
+
+    def strings(self, name: str, places: Array) -> list[str]:
+        return unpack_strings(self.arrays, name, places)
+
+    def documents(self, places: Array) -> list[Document]:
+        columns = zip(*(self.strings(name, places) for name in _STRINGS), strict=True)
+        return [
+            Document(self.lang, id, text, title or None, date_of(day), orjson.loads(fields) if fields else {})
+            for (id, title, text, fields), day in zip(columns, self.arrays["days"][places].tolist(), strict=True)
+        ]
+
+    def find(self, ids: Sequence[str], hashes: Array) -> Iterable[tuple[int, int]]:
+        """(number in `ids`, rank among the live documents) for each id that is here."""
+        table = self.arrays["id_hashes"]
+        asked, slots = np.arange(len(ids)), np.searchsorted(table, hashes)
+        while len(asked):  # A second round finds something only if two ids share a hash.
+            hit = (slots < len(table)) & (table[np.minimum(slots, len(table) - 1)] == hashes[asked])
+            asked, slots = asked[hit], slots[hit]
+            places = self.arrays["id_places"][slots]
+            before = np.searchsorted(self.deleted, places)
+            alive = before == np.searchsorted(self.deleted, places, side="right")
+            found = zip(asked[alive].tolist(), (places - before)[alive].tolist(), strict=True)
+            for (number, rank), id in zip(found, self.strings("ids", places[alive]), strict=True):
+                if id == ids[number]:
+                    yield number, rank
+            slots = slots + 1
+
+    def matching(self, fields: Iterable[tuple[str, str]]) -> Array:
+        mask = np.ones(self.stored, bool)
+        for name, value in fields:
+            has = np.zeros(self.stored, bool)
+            has[self.arrays["facet_places"][self.arrays["facets"] == np.uint64(_facet(name, value))]] = True
+            mask &= has
+        return mask[self.live]
+
+    def postings(self, places: Array) -> tuple[Array, Array, Array]:
+        """The counts and columns of these documents, end to end, and how many each document has."""
+        starts = self.arrays["counts.starts"]
+        firsts = starts[places].astype(np.int64)
+        lengths = starts[1:][places].astype(np.int64) - firsts
+        if (np.diff(places) == 1).all():
+            picked: slice | Array = slice(firsts[0], firsts[-1] + lengths[-1])
+        else:
+            picked = np.repeat(firsts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+        return self.arrays["counts"][picked], self.arrays["counts.columns"][picked], lengths
+
+
+def date_of(day: int) -> datetime.date | None:
+    return None if day == NO_DAY else datetime.date.fromordinal(day)
+
+
+def _listed(values: Any) -> Sequence[Any]:
+    return values if isinstance(values, list | tuple) else (values,)
+
+
+def _facet(name: str, value: Any) -> int:
+    """Values are compared as text, so that the filter `year=2020` finds the number too."""
+    text = value.encode(errors="surrogatepass") if isinstance(value, str) else orjson.dumps(value)
+    return xxh3_64_intdigest(name.encode(errors="surrogatepass") + b"\xff" + text)
