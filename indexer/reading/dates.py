@@ -1,0 +1,114 @@
+"""Dates in their usual spellings. A document's day is the calendar day as written, whatever its time zone."""
+
+import calendar
+import contextlib
+import datetime
+import functools
+import re
+import unicodedata
+from collections.abc import Mapping
+
+from pseudoalign_types import PseudoalignError
+
+ORDERS = ("dmy", "mdy", "ymd")
+
+type Readings = Mapping[str, datetime.date]
+"""The day that a date such as 01/02/2024 means in each order that fits it."""
+
+_NO_DATE = {"", "-", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n", "unknown", "0000-00-00"}
+_TIME = r"(?:,?[T ]\s*(?:at )?\d\d?[:.]?\d\d.*)?"
+_YEAR_FIRST = re.compile(
+    rf"(\d{{4}}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?) ?[.日일]?(?:Z|[+-]\d\d:\d\d)?{_TIME}", re.I
+)
+_COMPACT = re.compile(r"([12]\d{3})(\d\d)(\d\d)(?:T\d{4}.*|(?<=^(?:19|20)\d{6})\d{6})?")
+_ANY_ORDER = re.compile(rf"(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?(\d{{4}}|\d\d?)\.?{_TIME}")
+_EPOCH = re.compile(r"(\d{9,10})(?:\d{3}){0,3}(?:\.\d+)?")
+_MONTH_OR_YEAR = re.compile(r"(\d{4})(?:[-/.](\d\d?))?")
+
+
+def read_date(value: object) -> datetime.date | Readings | None:
+    if isinstance(value, datetime.date):
+        return datetime.date(value.year, value.month, value.day)
+    try:
+        return _parse(str(value)[:100].removesuffix(".0"))
+    except (ValueError, OverflowError):
+        raise PseudoalignError(f"{str(value)[:100]!r} is not a date with year, month and day, as 2024-03-31") from None
+
+
+def parse_period(text: str) -> tuple[datetime.date, datetime.date]:
+    """The first and last day of a day, month or year."""
+    match = _MONTH_OR_YEAR.fullmatch(text.strip())
+    with contextlib.suppress(ValueError, OverflowError):
+        if match:
+            year, months = int(match[1]), [int(match[2])] if match[2] else [1, 12]
+            last = calendar.monthrange(year, months[-1])[1]
+            return datetime.date(year, months[0], 1), datetime.date(year, months[-1], last)
+        found = _parse(text)
+        days = set(found.values()) if isinstance(found, Mapping) else {found} if found else set()
+        if len(days) == 1:
+            return min(days), max(days)
+        if days:
+            raise PseudoalignError(f"{text!r} could be {' or '.join(map(str, sorted(days)))}: write it that way")
+    raise PseudoalignError(f"{text!r} is not a day, month or year such as 2024-03-31, 2024-03 or 2024")
+
+
+class DateOrder:
+    """The orders that all the dates of a column fit so far."""
+
+    def __init__(self, given: str | None) -> None:
+        if given not in (None, *ORDERS):
+            raise PseudoalignError(f"the date order is {given!r}, and must be one of {', '.join(ORDERS)}")
+        self._orders = {given} if given else set(ORDERS)
+        self._reason = "--date-order" if given else "the dates before it"
+
+    def narrow(self, readings: Readings, written: object) -> None:
+        if self._orders.isdisjoint(readings):
+            orders = " or ".join(sorted(self._orders))
+            raise PseudoalignError(f"the date {written!r} is not in the order of {self._reason}, {orders}")
+        self._orders &= readings.keys()
+
+    def settle(self, readings: Readings) -> datetime.date | None:
+        days = {readings[order] for order in self._orders}
+        return days.pop() if len(days) == 1 else None
+
+    def choices(self, readings: Readings) -> str:
+        return " or ".join(f"{readings[order]} (--date-order {order})" for order in sorted(self._orders))
+
+
+@functools.lru_cache(maxsize=65_536)
+def _parse(text: str) -> datetime.date | Readings | None:
+    text = unicodedata.normalize("NFKC", text).strip()
+    if text.lower() in _NO_DATE:
+        return None
+    if match := _YEAR_FIRST.fullmatch(text) or _COMPACT.fullmatch(text):
+        return datetime.date(*map(int, match.groups()))
+    if match := _EPOCH.fullmatch(text):  # Seconds, or thousandths and so on of them.
+        return datetime.datetime.fromtimestamp(int(match[1]), datetime.UTC).date()
+    if match := _ANY_ORDER.fullmatch(text):
+        return _readings(match.groups())
+    return _spelled_out(text)
+
+
+def _readings(numbers: tuple[str, ...]) -> Readings:
+    readings = {}
+    for order in ORDERS:
+        year, month, day = (numbers[order.index(part)] for part in "ymd")
+        with contextlib.suppress(ValueError):
+            full_year = int(year) if len(year) == 4 else datetime.datetime.strptime(year, "%y").year
+            readings[order] = datetime.date(full_year, int(month), int(day))
+    if not readings:
+        raise ValueError(numbers)
+    return readings
+
+
+def _spelled_out(text: str) -> datetime.date:
+    from dateutil import parser
+
+    # dateutil fills in what is missing from the default, so two defaults show whether anything was.
+    first, second = (
+        parser.parse(text, default=default, ignoretz=True).date()
+        for default in (datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 20))
+    )
+    if first != second or not re.search(r"(?i)jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", text):
+        raise ValueError(text)
+    return first

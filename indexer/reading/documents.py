@@ -1,0 +1,104 @@
+"""Documents from files, folders, stdin or Python objects."""
+
+import dataclasses
+import itertools
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pseudoalign_types import Document, PseudoalignError
+
+from .folders import Place, places
+from .layout import Layout
+from .pages import PAGES, read_page
+from .records import Record, notes, read_records
+from .text import PathLike, kind_of, name_of
+from .validation import Located, Validator
+
+__all__ = ["Layout", "Located", "Sources", "read_documents", "validate_records"]
+
+type Source = PathLike | Mapping[str, Any] | Document
+type Sources = Source | Iterable[Source | Iterable[Source]]
+
+_UNREADABLE = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".xml", ".zip", ".tar", ".zst")
+
+
+def read_documents(sources: Sources, layout: Layout, *, known_languages: Collection[str] = ()) -> Iterator[Located]:
+    """Every document in order, empty and repeated ones too. `known_languages` are those that they are to join."""
+    validator = Validator(layout, known_languages)
+    # Pages and Document objects have no columns to name.
+    unnamed = dataclasses.replace(
+        layout, **{f"{role}_column": None for role in ("id", "text", "title", "date", "lang")}
+    )
+    numbered: Iterable[tuple[int, Any]] = enumerate(_flat(sources), 1)
+    for kind, group in itertools.groupby(numbered, lambda item: _kind(*item)):
+        if kind == "record":
+            yield from validator.documents((record, f"record {number}") for number, record in group)
+        elif kind == "document":
+            yield from validator.with_layout(unnamed).documents(_as_record(*item) for item in group)
+        else:
+            found = (place for _, path in group for place in places(Path(path), layout.lang))
+            for is_page, run in itertools.groupby(found, lambda place: kind_of(place.path) in PAGES):
+                if is_page:
+                    yield from validator.with_layout(unnamed).documents(_page(place, layout) for place in run)
+                else:
+                    yield from (located for place in run for located in _table(place, validator, layout))
+
+
+def validate_records(
+    records: Iterable[Record], layout: Layout, *, known_languages: Collection[str] = ()
+) -> Iterator[Located]:
+    """Documents from (record, where) pairs that come from elsewhere than files."""
+    return Validator(layout, known_languages).documents(records)
+
+
+def _flat(sources: Any, depth: int = 0) -> Iterator[Any]:
+    if hasattr(sources, "columns"):  # Iterating over a DataFrame would give the names of its columns.
+        raise PseudoalignError("give the rows of the table as dicts, as from DataFrame.to_dict('records')")
+    if depth < 2 and isinstance(sources, Iterable) and not isinstance(sources, str | Mapping):
+        for source in sources:
+            yield from _flat(source, depth + 1)
+    else:
+        yield sources
+
+
+def _kind(number: int, source: object) -> str:
+    if isinstance(source, Mapping):
+        return "record"
+    if isinstance(source, Document):
+        return "document"
+    if isinstance(source, str | os.PathLike):
+        return "path"
+    raise PseudoalignError(f"record {number}: expected a dict, a Document or a path, and found {type(source).__name__}")
+
+
+def _as_record(number: int, document: Document) -> Record:
+    own = {
+        "id": document.id,
+        "lang": document.lang,
+        "text": document.text,
+        "title": document.title,
+        "date": document.date,
+    }
+    return {**document.fields, **own}, f"record {number}"
+
+
+def _page(place: Place, layout: Layout) -> Record:
+    page = read_page(place.path, encoding=layout.encoding)
+    # The folder goes before <html lang>, which templates often get wrong.
+    if not (lang := place.lang or page.get("lang")):
+        raise PseudoalignError(f"{place.path}: no language. Give --lang, or put it in a folder named as en or pt-BR")
+    return page | {"id": place.id, "lang": lang}, str(place.path)
+
+
+def _table(place: Place, validator: Validator, layout: Layout) -> Iterator[Located]:
+    if kind_of(place.path) in _UNREADABLE:
+        raise PseudoalignError(
+            f"{place.path}: {kind_of(place.path)} files cannot be read. Unpack it or save it as text"
+        )
+    located = None
+    for located in validator.documents(read_records(place.path, validator, encoding=layout.encoding), place.lang):
+        yield located
+    if located is None:
+        notes.warning("%s holds no documents.", name_of(place.path))

@@ -1,0 +1,81 @@
+"""Which files a path stands for, and what their places say about them."""
+
+import os
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from pseudoalign_types import PseudoalignError
+
+from .languages import language_named, plain_tag
+from .pages import PAGES
+from .records import TABLES, notes
+from .text import kind_of, unpacked_name
+
+_ABOUT_THE_FOLDER = ("readme", "license", "licence", "source")
+
+
+class Place(NamedTuple):
+    path: Path
+    lang: str | None
+    id: str
+    """The path within the language's folder, less the suffix: en/news/a.md and de/news/a.html share `news/a`."""
+
+
+def places(source: Path, lang: str | None) -> Iterator[Place]:
+    """The file itself, or the readable files under a folder, in order. `lang` is the language that the user gave."""
+    if not source.is_dir():
+        yield _place(source, source.parent, lang)
+        return
+    left_out, found = [], False
+    for path in _walk(source):
+        place, stem = _place(path, source, lang), path.name.split(".")[0].lower()
+        is_about = stem == "pairs" if kind_of(path) in TABLES else stem in _ABOUT_THE_FOLDER and not place.lang
+        if kind_of(path) not in (*PAGES, *TABLES) or (is_about and path.parent == source):
+            left_out.append(path)
+        else:
+            found = True
+            yield place
+    if left_out:
+        shown = ", ".join(str(path.relative_to(source)) for path in left_out[:5]) + ", ..." * (len(left_out) > 5)
+        notes.warning(
+            "%s: %d file(s) left out, as they are not documents of a known kind: %s", source, len(left_out), shown
+        )
+    if not found:
+        raise PseudoalignError(f"{source}: holds no file of a kind that can be read ({' '.join((*PAGES, *TABLES))})")
+
+
+def _walk(source: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise PseudoalignError(f"{error.filename}: cannot be read: {error.strerror}")
+
+    seen = set()
+    for folder, folders, files in source.walk(on_error=refuse, follow_symlinks=True):
+        real = folder.resolve()
+        if real in seen:  # A link that leads back.
+            folders.clear()
+            continue
+        seen.add(real)
+        # Hidden files, and what Office and macOS leave behind, are not the user's.
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        yield from (folder / name for name in sorted(files) if not name.startswith((".", "~$")))
+
+
+def _place(path: Path, given: Path, lang: str | None) -> Place:
+    def fits(name: str) -> bool:
+        return plain_tag(name) == plain_tag(lang) if lang else language_named(name) is not None
+
+    full, top = (Path(os.path.abspath(part)) for part in (unpacked_name(path), given))  # noqa: PTH100 (keeps links' names)
+    full = full.with_suffix("")
+    # From the given folder inwards, so that en/hr/leave.txt is English; then outwards, short of /home/li.
+    inner = [folder for folder in reversed(full.parents) if folder.is_relative_to(top)]
+    outer = [folder for folder in top.parents if not Path.home().is_relative_to(folder)]
+    if home := next((folder for folder in inner + outer if fits(folder.name)), None):
+        top, lang = home, lang or home.name
+    elif fits(full.suffix[1:]):  # guide.de.md
+        full, lang = full.with_suffix(""), lang or full.suffix[1:]
+    elif kind_of(path) in TABLES and fits(full.name):  # de.jsonl
+        lang = lang or full.name
+    # macOS spells accents in file names apart from their letters.
+    return Place(path, lang, unicodedata.normalize("NFC", full.relative_to(top).as_posix()))

@@ -1,0 +1,23 @@
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Layout:
+    """How to read documents that do not explain themselves.
+
+    A column left as None is found by its usual names. `a.b` names a nested field, and "" says that there is none.
+    """
+
+    lang: str | None = None
+    """The language of documents that name none."""
+    id_column: str | None = None
+    text_column: str | None = None
+    title_column: str | None = None
+    date_column: str | None = None
+    lang_column: str | None = None
+    date_order: str | None = None
+    """How to read 01/02/03: "dmy", "mdy" or "ymd"."""
+    rename_langs: Mapping[str, str] = field(default_factory=dict)
+    """Such as {"en-US": "en"}. A tag renamed to itself stays apart from its plain language."""
+    encoding: str = "utf-8"
