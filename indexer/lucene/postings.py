@@ -14,7 +14,9 @@ from .loops import CONTENTS, dump_postings
 
 def read_counts(reader: Any) -> TermCounts:
     """A row for each document of an `IndexReader`, deleted ones too, and a column for each term in byte order."""
-    terms = lucene("index.MultiTerms").getTerms(reader, CONTENTS)
+    from jnius import cast  # To the exact type, or pyjnius may pick another overload.
+
+    terms = lucene("index.MultiTerms").getTerms(cast("org.apache.lucene.index.IndexReader", reader), CONTENTS)
     if terms is None:
         return TermCounts(csr_array((reader.maxDoc(), 0), dtype=np.int32), [])
     outputs = [lucene("store.ByteBuffersDataOutput")() for _ in range(3)]

@@ -37,7 +37,6 @@ class Commit:
     tables: str | None = None
     fitted_serial: int = 0
     """Documents from this serial on came after the model was fitted."""
-    fitted_documents: dict[str, int] = field(default_factory=dict)
     marks: list[tuple[str, str, str, str, bool]] = field(default_factory=list)
 
     @classmethod

@@ -18,8 +18,8 @@ from .segments import Record
 from .shelves import Column
 from .transaction import Embedded, Transaction
 
-type Embed = Callable[[str, TermCounts, Array], Embedded | None]
-"""Given a language, counts and days. None if the language is not aligned."""
+type Embed = Callable[[str, Iterable[str], Array, TermCounts], Embedded | None]
+"""Given a language, and texts with their days and counts. None if the language is not aligned."""
 
 # A chunk goes to Lucene in one call. Chunks gather into a batch, which becomes a segment for each of its languages.
 _CHUNK_DOCUMENTS = 1024
@@ -173,7 +173,8 @@ class _Batches:
             own = [records[number] for number in numbers]
             own_counts = segments.own_terms(TermCounts(counts.matrix[numbers], counts.terms))
             days = np.array([record.day for record in own], np.int32)
-            self._transaction.add(lang, own, own_counts, self._embed(lang, own_counts, days))
+            texts = (Document(lang, "", record.text.decode(), record.title.decode()).content for record in own)
+            self._transaction.add(lang, own, own_counts, self._embed(lang, texts, days, own_counts))
 
 
 def _by_language(langs: Iterable[str]) -> dict[str, list[int]]:

@@ -88,7 +88,6 @@ class Transaction:
             ]
         commit.tables = self._write("tables", tables) if tables else None
         commit.fitted_serial = commit.next_serial
-        commit.fitted_documents = {lang: len(shelf) for lang, shelf in self.snapshot.shelves.items()}
         return fingerprint
 
     def keep_model(self, target: str, fingerprint: str | None) -> None:
