@@ -38,6 +38,11 @@ def stem(word: str, letters: int) -> str:
     return word[: letters // _LETTERS_IN_IDEOGRAPH if not word.isascii() and _IDEOGRAPH.match(word) else letters]
 
 
+def inflectable(word: str) -> bool:
+    """Whether the word is spelled in letters, so that it could take an ending or stand for one."""
+    return word[:1].isalpha() and (word.isascii() or not _IDEOGRAPH.match(word))
+
+
 def likeness(words_a: Sequence[str], words_b: Sequence[str], a: Ints, b: Ints) -> Floats:
     """How alike `words_a[a[n]]` and `words_b[b[n]]` look: their romanised LCSR, or 0 where that could be chance."""
     (plain_a, sizes_a, masks_a), (plain_b, sizes_b, masks_b) = _described(words_a), _described(words_b)
