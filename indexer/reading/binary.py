@@ -37,7 +37,7 @@ def sheets(path: Path) -> Iterator[tuple[str, Iterator[tuple[Sequence[Any], int]
     try:
         if zipfile.is_zipfile(path):
             _check_size(path)
-        with CalamineWorkbook.from_path(path) as book:
+        with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
             for sheet in book.sheets_metadata:
                 if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
                     rows = book.get_sheet_by_name(sheet.name).iter_rows(preserve_errors=True)

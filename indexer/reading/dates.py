@@ -29,10 +29,15 @@ _MONTH_OR_YEAR = re.compile(r"(\d{4})(?:[-/.](\d\d?))?")
 def read_date(value: object) -> datetime.date | Readings | None:
     if isinstance(value, datetime.date):
         return datetime.date(value.year, value.month, value.day)
+    text = str(value)[:100].removesuffix(".0")
     try:
-        return _parse(str(value)[:100].removesuffix(".0"))
-    except (ValueError, OverflowError):
-        raise PseudoalignError(f"{str(value)[:100]!r} is not a date with year, month and day, as 2024-03-31") from None
+        return _parse(text)
+    except (ValueError, ArithmeticError):
+        if re.fullmatch(r"\d{5}([.,]\d+)?", text):  # Counted from 1900 or from 1904: nothing says which.
+            raise PseudoalignError(
+                f"the date {text} is a spreadsheet's day number: format the column as dates"
+            ) from None
+        raise PseudoalignError(f"{text!r} is not a real date with year, month and day, such as 2024-03-31") from None
 
 
 def parse_period(text: str) -> tuple[datetime.date, datetime.date]:

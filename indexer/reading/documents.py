@@ -1,6 +1,5 @@
 """Documents from files, folders, stdin or Python objects."""
 
-import dataclasses
 import itertools
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -28,9 +27,7 @@ def read_documents(sources: Sources, layout: Layout, *, known_languages: Collect
     """Every document in order, empty and repeated ones too. `known_languages` are those that they are to join."""
     validator = Validator(layout, known_languages)
     # Pages and Document objects have no columns to name.
-    unnamed = dataclasses.replace(
-        layout, **{f"{role}_column": None for role in ("id", "text", "title", "date", "lang")}
-    )
+    unnamed = Layout(lang=layout.lang, date_order=layout.date_order, rename_langs=layout.rename_langs)
     numbered: Iterable[tuple[int, Any]] = enumerate(_flat(sources), 1)
     for kind, group in itertools.groupby(numbered, lambda item: _kind(*item)):
         if kind == "record":

@@ -13,6 +13,7 @@ from .pages import PAGES
 from .records import TABLES, notes
 from .text import kind_of, unpacked_name
 
+_WORKSPACE_MARKS = {"pseudoalign.json", "pseudoalign.lock"}
 _ABOUT_THE_FOLDER = ("readme", "license", "licence", "source")
 
 
@@ -53,7 +54,7 @@ def _walk(source: Path) -> Iterator[Path]:
     seen = set()
     for folder, folders, files in source.walk(on_error=refuse, follow_symlinks=True):
         real = folder.resolve()
-        if real in seen:  # A link that leads back.
+        if real in seen or _WORKSPACE_MARKS.intersection(files):  # A link that leads back, or our own output.
             folders.clear()
             continue
         seen.add(real)

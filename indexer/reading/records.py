@@ -126,7 +126,7 @@ def _delimited_records(lines: Iterator[str], name: str, shape: Shape, separators
             header, start = found
             _note_titles(name, [line for line in top[: start - (not implied)] if line.strip(f"{separator}\r\n ")])
             body = _split(itertools.chain(top[start:], lines), separator, len(rows[start - (not implied)]), name, start)
-            yield from _named(body, header, f"{name}, line")
+            yield from _named(body, header, shape, f"{name}, line")
             return
     if any(line.strip() for line in top):
         raise PseudoalignError(f"{name}: {shape.complaint(_likely_header(split.values()))}")
@@ -183,7 +183,7 @@ def _workbook_records(path: Path, shape: Shape) -> Iterator[Record]:
             continue
         names, start = header
         _note_titles(name, [" ".join(cells) for cells in texts[: start - (not implied)] if any(cells)])
-        yield from _named(itertools.chain(top[start:], rows), names, f"{name}, row")
+        yield from _named(itertools.chain(top[start:], rows), names, shape, f"{name}, row")
 
 
 def _find_header(rows: Sequence[Sequence[str]], shape: Shape, *, implied: bool) -> tuple[Sequence[str], int] | None:
@@ -218,17 +218,19 @@ def _is_comment(filled: Sequence[Any]) -> bool:
     return len(filled) == 1 and str(filled[0]).startswith("#")
 
 
-def _named(rows: Iterable[Row], header: Sequence[str], place: str) -> Iterator[Record]:
+def _named(rows: Iterable[Row], header: Sequence[str], shape: Shape, place: str) -> Iterator[Record]:
     names = [name or f"column {number}" for number, name in enumerate(header, 1)]
     if twice := [name for name in names if names.count(name) > 1]:
         raise PseudoalignError(f"{place.rpartition(',')[0]}: two columns are named {twice[0]!r}")
+    # Editors trim empty cells from the end of a row, which is harmless if those columns are optional.
+    fewest = next((count for count in range(len(names)) if shape.is_header(names[:count])), len(names))
     for cells, number in rows:
         filled = _trimmed(cells)
         if not filled or filled == header or _is_comment(filled):
             continue
-        if len(filled) > len(names):
+        if len(filled) > len(names) or len(cells) < fewest:
             raise PseudoalignError(
-                f"{place} {number}: {len(filled)} cells for {len(names)} columns. "
-                "Name every column in a header, and quote any cell that holds the separator"
+                f"{place} {number}: {len(filled)} cell(s) for {len(names)} columns. "
+                "Name every column in a header, and quote any cell that holds the separator or a line break"
             )
         yield dict(zip(names, cells, strict=False)), f"{place} {number}"

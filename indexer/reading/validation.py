@@ -15,7 +15,7 @@ from .dates import DateOrder, Readings, read_date
 from .languages import check_distinct, fold_language, plain_tag
 from .layout import Layout
 from .records import Record, fold_name, notes
-from .values import plain, read_id, read_prose
+from .values import plain, read_field, read_id, read_prose
 
 USUAL_NAMES = {
     "id": ("id", "docid", "documentid"),
@@ -141,7 +141,7 @@ class Validator:
             read_prose(values["text"], "text"),
             read_prose(values.get("title"), "title").strip() or None,
             date if isinstance(date, datetime.date) else None,
-            {key: value for key, given in fields.items() if (value := plain(given)) is not None and value != ""},
+            {key: value for key, given in fields.items() if (value := read_field(given)) is not None},
         )
         _check_size(document)
         return document, None if isinstance(date, datetime.date) else date

@@ -46,6 +46,12 @@ def _as_text(value: Any) -> str | None:
     raise PseudoalignError(f"a value of type {type(value).__name__} cannot be kept")
 
 
+def read_field(value: Any) -> Any:
+    """One of the user's own fields. A stray space would keep a filter from matching it."""
+    value = plain(value)
+    return value.strip() or None if isinstance(value, str) else value
+
+
 def read_id(value: Any, column: str = "id") -> str:
     value = plain(value)
     if isinstance(value, float) and value.is_integer():

@@ -1,44 +1,119 @@
 """Rows of results on stdout, in the format asked for."""
 
-import csv
+import datetime
+import itertools
+import numbers
+import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
+from urllib.parse import quote
 
 import click
 
+from pseudoalign_types import PseudoalignError
+
 from .options import Decorator
 
-TABLE_FORMATS = ("table", "tsv", "jsonl")
+TABLE_FORMATS = ("table", "tsv", "jsonl", "xlsx")
+
+type Rows = Iterable[Sequence[Any]]
+
+_SCORE = "{:.6g}".format  # About all that a float32 holds.
+_NEEDS_QUOTES = re.compile('[\t\n\r"]')
+_BATCH = 2000
 
 
 def format_option(*more: str) -> Decorator:
-    """`--format`, passed as `form`. The command itself writes the formats named in `more`."""
+    """`--format`, passed as `form`. `write_rows` also knows `trec`; the command itself writes any other in `more`."""
     return click.option(
         "--format",
         "form",
-        type=click.Choice([*TABLE_FORMATS, *more], case_sensitive=False),
+        type=click.Choice(list(dict.fromkeys([*TABLE_FORMATS, *more])), case_sensitive=False),
         default=lambda: "table" if sys.stdout.isatty() else "tsv",
+        callback=_check_format,
         help="How to write the results.  [default: table on a terminal, else tsv]",
     )
 
 
-def write_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], form: str) -> None:
-    if form == "jsonl":
-        import orjson
+def _check_format(context: click.Context, parameter: click.Parameter, form: str) -> str:
+    if form == "xlsx" and sys.stdout.isatty():
+        raise click.BadParameter("a workbook cannot be shown here. Send it to a file: --format xlsx > results.xlsx")
+    return form
 
-        for row in rows:
-            sys.stdout.write(orjson.dumps(dict(zip(columns, row, strict=True))).decode() + "\n")
-    elif form == "tsv":
-        writer = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows(rows)
+
+def write_rows(columns: Sequence[str], rows: Rows, form: str) -> None:
+    if form == "table":
+        from .table import table_lines
+
+        sys.stdout.writelines(table_lines(columns, rows))
+    elif form == "xlsx":
+        from .workbook import write_workbook
+
+        write_workbook(columns, rows, sys.stdout.buffer)
     else:
-        from rich.console import Console
-        from rich.table import Table
-        from rich.text import Text
+        sys.stdout.writelines({"tsv": _tsv, "jsonl": _jsonl, "trec": _trec}[form](columns, rows))
+    sys.stdout.flush()  # So that a full disk is an error of the command, and notes on stderr come after the rows.
 
-        table = Table(*columns, box=None)
-        for row in rows:
-            table.add_row(*(Text("" if cell is None else str(cell)) for cell in row))
-        Console().print(table)
+
+def is_fraction(cell: object) -> bool:
+    """True of NumPy's floats too."""
+    return isinstance(cell, numbers.Real) and not isinstance(cell, numbers.Integral)
+
+
+def cell_text(cell: Any) -> str:
+    if cell is None:
+        return ""
+    if isinstance(cell, str | int | datetime.date):
+        return str(cell)
+    if isinstance(cell, list | tuple | Mapping):
+        return _json(cell)
+    return _SCORE(cell) if is_fraction(cell) else str(cell)
+
+
+def _tsv(columns: Sequence[str], rows: Rows) -> Iterator[str]:
+    """By columns, which is faster than `csv` and, unlike it before Python 3.13, quotes carriage returns."""
+    for batch in itertools.chain([[columns]], itertools.batched(rows, _BATCH)):
+        lines = map("\t".join, zip(*map(_tsv_column, zip(*batch, strict=True)), strict=True))
+        yield "\n".join(lines if len(columns) > 1 else (line or '""' for line in lines)) + "\n"
+
+
+def _tsv_column(cells: Sequence[Any]) -> Iterable[str]:
+    kinds = set(map(type, cells))
+    if kinds == {int}:
+        return map(str, cells)
+    if len(kinds) == 1 and is_fraction(cells[0]):
+        return map(_SCORE, cells)
+    texts = cells if kinds == {str} else list(map(cell_text, cells))
+    if not _NEEDS_QUOTES.search("".join(texts)):
+        return texts
+    return ('"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text for text in texts)
+
+
+def _json(value: Any) -> str:
+    import orjson
+
+    def plain(other: Any) -> Any:
+        return dict(other) if isinstance(other, Mapping) else list(other) if isinstance(other, tuple) else str(other)
+
+    return orjson.dumps(value, default=plain, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+
+
+def _jsonl(columns: Sequence[str], rows: Rows) -> Iterator[str]:
+    for row in rows:
+        cells = (cell if type(cell) in (str, int) or not is_fraction(cell) else float(_SCORE(cell)) for cell in row)
+        yield _json(dict(zip(columns, cells, strict=True))) + "\n"
+
+
+def _trec(columns: Sequence[str], rows: Rows) -> Iterator[str]:
+    """A run for trec_eval, from the rows of `search` or `neighbors`. White space in an id is percent-encoded."""
+    names = ("query", "id") if "query" in columns else ("id_a", "id_b")
+    query, found, rank, score = (columns.index(name) for name in (*names, "rank", "score"))
+    for name, ranking in itertools.groupby(rows, lambda row: row[query]):
+        seen = set()
+        for row in ranking:
+            if row[found] in seen:
+                raise PseudoalignError(f"the id {row[found]!r} stands in two languages: give one --to for a TREC run")
+            seen.add(row[found])
+            ids = [re.sub(r"\s", lambda space: quote(space[0]), str(text)) for text in (name, row[found])]
+            yield f"{ids[0]} Q0 {ids[1]} {row[rank]} {_SCORE(row[score])} pseudoalign\n"
