@@ -1,0 +1,146 @@
+"""What is stored for a document, and how it is mapped."""
+
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
+
+from pseudoalign_types import Document, Key
+
+from .connection import Json
+
+type Vector = NDArray[np.floating[Any]]
+
+OWN = "pseudoalign"
+"""Our key in the `_meta` of a published index, and our one field in an enriched index."""
+FORMAT = 1
+
+LONGEST_VALUE = 4096
+"""Longer values of the user's fields are kept, but not indexed: Lucene refuses a term of over 32,766 bytes."""
+
+
+class Embedding(NamedTuple):
+    vector: Vector
+    """Of unit length, or zeros for a text with no known term."""
+    evidence: bytes
+    """Handed back with each hit, for reranking."""
+
+
+class Counterpart(NamedTuple):
+    lang: str
+    id: str
+    title: str | None
+    confidence: float
+
+
+class Place(NamedTuple):
+    topic_id: int
+    topic: str
+    x: float
+    y: float
+
+
+class Entry(NamedTuple):
+    """A document to publish."""
+
+    document: Document
+    embedding: Embedding | None = None
+    place: Place | None = None
+    counterparts: Sequence[Counterpart] = ()
+
+
+class Hit(NamedTuple):
+    lang: str
+    id: str
+    day: int
+    title: str | None
+    cosine: float
+    evidence: bytes
+
+
+def searched_properties(dimensions: int) -> Json:
+    """The fields that a search needs, in a published index and in an enriched one."""
+    return {
+        "id": {"type": "keyword"},
+        "lang": {"type": "keyword"},
+        "date": {"type": "date"},
+        # Spelt out, because the default is quantised and differs between versions.
+        "vector": {
+            "type": "dense_vector",
+            "dims": dimensions,
+            "index": True,
+            "similarity": "cosine",
+            "index_options": {"type": "hnsw"},
+        },
+        "evidence": {"type": "binary", "doc_values": True},
+        "digest": {"type": "long", "index": False},
+    }
+
+
+def published_properties(dimensions: int) -> Json:
+    keyword, number, text = {"type": "keyword"}, {"type": "float"}, {"type": "text"}
+    return searched_properties(dimensions) | {
+        "title": text,
+        "text": text,
+        # One mapping whatever the names and types, so that no two documents can clash.
+        "fields": {"type": "flattened", "ignore_above": LONGEST_VALUE, "depth_limit": 1000},
+        "topic": keyword,
+        "topic_id": {"type": "integer"},
+        "map": {"properties": {"x": number, "y": number}},
+        "confidence": number,
+        "counterparts": {"properties": {"lang": keyword, "id": keyword, "title": text, "confidence": number}},
+    }
+
+
+def searched_source(document: Document, embedding: Embedding | None) -> Json:
+    source: Json = {"id": document.id, "lang": document.lang, "date": document.date, "vector": None, "evidence": None}
+    if embedding and embedding.vector.any():  # Elasticsearch refuses a zero vector.
+        # All that a hit needs stands in one doc value, so that a search never unpacks a text or a vector.
+        label = orjson.dumps([document.lang, document.id, document.day, document.title])
+        source["evidence"] = b64encode(label + b"\n" + embedding.evidence).decode()
+        source["vector"] = rounded(embedding.vector)
+    return source
+
+
+def published_source(entry: Entry) -> Json:
+    document, embedding, place, counterparts = entry
+    source = searched_source(document, embedding)
+    source |= {"title": document.title, "text": document.text, "fields": dict(document.fields) or None}
+    if place:
+        position = {"x": round(place.x, 4), "y": round(place.y, 4)}
+        source |= {"topic": place.topic, "topic_id": place.topic_id, "map": position}
+    if counterparts:
+        best_first = sorted(counterparts, key=lambda other: (-other.confidence, other.lang, other.id))
+        source["counterparts"] = [other._asdict() | {"confidence": round(other.confidence, 4)} for other in best_first]
+        source["confidence"] = source["counterparts"][0]["confidence"]
+    return {name: value for name, value in source.items() if value is not None}
+
+
+def read_hit(packed: str, cosine: float) -> Hit:
+    label, _, evidence = b64decode(packed + "==").partition(b"\n")
+    lang, id, day, title = orjson.loads(label)
+    return Hit(lang, id, day, title, cosine, evidence)
+
+
+def rounded(vector: Vector) -> Vector:
+    """Four places move a cosine by about 0.00003, and halve what the node has to parse and store."""
+    return vector.astype(np.float32, copy=False).round(4)
+
+
+def document_id(key: Key) -> str:
+    """`lang:id`, hashed if it passes the 512 bytes that an `_id` may have. No language tag holds a colon."""
+    plain = f"{key.lang}:{key.id}"
+    return plain if len(plain.encode()) <= 512 else xxh3_128_hexdigest(plain.encode())
+
+
+def digest(content: bytes) -> int:
+    """48 bits, which are exact in a double: a `sum` aggregation then checks a whole index."""
+    return xxh3_64_intdigest(content) >> 16
+
+
+def line(value: Json) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)

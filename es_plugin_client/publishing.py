@@ -1,0 +1,254 @@
+"""Publishing behind an alias, so that readers see the old documents or the new and never a part.
+
+Each model has an index of its own, named after it. The index never refreshes by itself: writes show when all are in.
+A publisher writes through a private alias, and takes away every other publisher's when it starts. Each step that
+moves or deletes something is conditional on still having that alias. So the latest publisher wins, an earlier one
+stops, and one that was killed leaves no lock to wait for.
+"""
+
+import math
+import re
+import secrets
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from pseudoalign_types import PseudoalignError
+
+from . import bulk
+from .connection import Connection, ElasticsearchError, Json, path
+from .fields import FORMAT, OWN, Entry, digest, document_id, line, published_properties, published_source
+from .reading import pages, refresh, search
+
+_NAME = re.compile(r'[^-_+.\\/*?"<>|\s,#:][^\\/*?"<>|\s,#:]*')
+_ROUNDS = 3
+_DRAIN_SECONDS = 30
+
+
+class Publication(NamedTuple):
+    name: str
+    """The index that now stands behind the alias."""
+    documents: int
+    added: int
+    changed: int
+    deleted: int
+    switched: bool
+    """Whether the alias moved."""
+    spared: tuple[str, ...]
+    """Earlier indices that were not deleted, because someone has given them another alias."""
+
+
+class _Index(NamedTuple):
+    aliases: list[str]
+    shards: int
+
+
+def check_alias(alias: str) -> None:
+    if not _NAME.fullmatch(alias) or alias != alias.lower() or len(alias.encode()) > 200:
+        raise PseudoalignError(
+            f"{alias!r} cannot name an index. Use up to 200 lower-case letters, digits, - and _, a letter first."
+        )
+
+
+def publish(
+    connection: Connection,
+    alias: str,
+    entries: Callable[[], Iterable[Entry]],
+    *,
+    model: str,
+    dimensions: int,
+    shards: int | None = None,
+) -> Publication:
+    """Make `alias` hold exactly `entries()`, embedded by the model whose fingerprint is `model`.
+
+    Without `shards`, a new index gets as many as the one it replaces.
+    """
+    check_alias(alias)
+    publisher = _Publisher(connection, alias)
+    serving = publisher.serving()
+    shards = shards or (publisher.indices()[serving].shards if serving else 1)
+    is_new = publisher.create(model, dimensions, shards)
+    try:
+        publisher.take_over()
+        serving = publisher.serving()
+        if not is_new and serving != publisher.index:
+            refresh(connection, publisher.index)  # Shows how far an interrupted run got.
+        documents, sent = publisher.fill(entries)
+        publisher.switch(serving)
+    except ElasticsearchError as error:
+        if error.status == 404 and not publisher.holds():
+            raise PseudoalignError(f"Another `publish` to {alias} took over, so this one stopped.") from error
+        raise
+    spared = publisher.clean_up()
+    switched = serving != publisher.index
+    return Publication(publisher.index, documents, sent["added"], sent["changed"], sent["deleted"], switched, spared)
+
+
+class _Publisher:
+    def __init__(self, connection: Connection, alias: str) -> None:
+        self.connection, self.alias = connection, alias
+        self.index = ""
+        self._prefix = f"{alias}-pseudoalign-"
+        self._writers = f"{self._prefix}writer-"
+        self._writer = self._writers + secrets.token_hex(6)
+
+    def indices(self) -> dict[str, _Index]:
+        """The indices that were made for this alias."""
+        found = self.connection.request("GET", path(f"{self._prefix}*"))
+        return {
+            name: _Index(list(index["aliases"]), int(index["settings"]["index"]["number_of_shards"]))
+            for name, index in found.items()
+            if self._is_ours(name, index["mappings"])
+        }
+
+    def serving(self) -> str | None:
+        found = self.connection.request("GET", path(self.alias, "_mapping"), ignore_unavailable="true")
+        for name, index in found.items():
+            if not self._is_ours(name, index["mappings"]) or len(found) > 1:
+                what = "is an index" if name == self.alias else f"leads to {', '.join(sorted(found)[:3])}, in a way"
+                raise PseudoalignError(
+                    f"{self.alias} {what} that `publish` did not set up, so it is left alone. "
+                    "Choose another name, or add vectors to it with `enrich`."
+                )
+        return next(iter(found), None)
+
+    def _is_ours(self, name: str, mappings: Json) -> bool:
+        # A clone or a restored snapshot has our `_meta` too, but under another name.
+        meta = mappings.get("_meta", {}).get(OWN)
+        return isinstance(meta, dict) and (meta.get("alias"), meta.get("index")) == (self.alias, name)
+
+    def create(self, model: str, dimensions: int, shards: int) -> bool:
+        """False if the index was there already."""
+        properties = published_properties(dimensions)
+        self.index = f"{self._prefix}{digest(line({'of': [FORMAT, model, shards, properties]})):012x}"
+        if self.index in self.indices():
+            return False
+        meta = {"format": FORMAT, "model": model, "alias": self.alias, "index": self.index}
+        body = {
+            "settings": {"number_of_shards": shards, "auto_expand_replicas": "0-1", "refresh_interval": -1},
+            "mappings": {"dynamic": "strict", "_meta": {OWN: meta}, "properties": properties},
+        }
+        try:
+            self.connection.request("PUT", path(self.index), body)
+        except ElasticsearchError as error:
+            if error.kind != "resource_already_exists_exception" or self.index not in self.indices():
+                raise
+            return False
+        return True
+
+    def take_over(self) -> None:
+        self._change_aliases([{"add": {"index": self.index, "alias": self._writer}}])
+        while rivals := [
+            {"remove": {"index": name, "alias": alias}}
+            for name, index in self.indices().items()
+            for alias in index.aliases
+            if alias.startswith(self._writers) and alias != self._writer
+        ]:
+            self._while_holding(rivals)
+
+    def holds(self) -> bool:
+        return any(self._writer in index.aliases for index in self.indices().values())
+
+    def fill(self, entries: Callable[[], Iterable[Entry]]) -> tuple[int, Counter[str]]:
+        """Send what differs, until the index holds exactly the entries. Returns their number, and what was sent."""
+        sent: Counter[str] = Counter()
+        # The refresh also brings to light whatever an interrupted run wrote, so one round may not be enough.
+        for _ in range(_ROUNDS):
+            expected: Counter[str] = Counter()
+            actions = _differences(entries(), self._digests(), expected, sent)
+            # Without `require_alias`, a publisher that has lost its alias would create an index of that name.
+            for failure in bulk.write(self.connection, path(self._writer, "_bulk"), actions, require_alias="true"):
+                raise failure.error()
+            refresh(self.connection, self._writer)
+            totals = {"size": 0, "track_total_hits": True, "aggs": {"digests": {"sum": {"field": "digest"}}}}
+            found = search(self.connection, self._writer, totals)
+            held, digests = found["hits"]["total"]["value"], found["aggregations"]["digests"]["value"]
+            if held == expected["documents"] and math.isclose(digests, expected["digests"], rel_tol=1e-14):
+                return held, sent
+        raise PseudoalignError(
+            f"{self.index} still differs from the workspace after {_ROUNDS} rounds: it holds {held:,} documents "
+            f"for {expected['documents']:,}. Is something else, such as an ingest pipeline, writing to it?"
+        )
+
+    def _digests(self) -> dict[str, int | None]:
+        body = {"_source": False, "docvalue_fields": ["digest"]}
+        return {
+            hit["_id"]: hit.get("fields", {}).get("digest", [None])[0]
+            for hits in pages(self.connection, self._writer, body, size=5000)
+            for hit in hits
+        }
+
+    def switch(self, old: str | None) -> None:
+        actions: list[Json] = []
+        if old != self.index:
+            actions += [{"remove": {"index": old, "alias": self.alias, "must_exist": True}}] if old else []
+            # An alias can have one write index only, so it can never come to stand for two.
+            actions += [{"add": {"index": self.index, "alias": self.alias, "is_write_index": True}}]
+        try:
+            self._while_holding(actions)
+        except ElasticsearchError:
+            # A request whose answer was lost has been sent twice, and the second finds the work done.
+            if not self.holds() or self.serving() != self.index:
+                raise
+
+    def clean_up(self) -> tuple[str, ...]:
+        """Delete the other indices made for this alias. Returns those that someone still has a use for."""
+        others = {name: index.aliases for name, index in self.indices().items() if name != self.index}
+        unused = [name for name, aliases in others.items() if not aliases]
+        try:
+            if unused:
+                self._await_readers(unused)
+                self._while_holding([{"remove_index": {"index": name}} for name in unused])
+        except ElasticsearchError as error:
+            if error.status != 404:  # Otherwise they are gone already, or a later publisher will see to them.
+                raise
+        with suppress(ElasticsearchError):  # The next publisher would take it away in any case.
+            self._change_aliases([{"remove": {"index": self.index, "alias": self._writer}}])
+        return tuple(
+            name
+            for name, aliases in others.items()
+            if any(alias != self.alias and not alias.startswith(self._writers) for alias in aliases)
+        )
+
+    def _await_readers(self, names: list[str]) -> None:
+        """A search that began before the alias moved fails if its index is deleted under it."""
+        deadline, before = time.monotonic() + _DRAIN_SECONDS, None
+        while time.monotonic() < deadline:
+            stats = self.connection.request("GET", path(",".join(names), "_stats", "search"))
+            now = stats["_all"]["total"].get("search", {})
+            if now == before and not now.get("open_contexts"):
+                return
+            before = now
+            time.sleep(0.5)
+
+    def _while_holding(self, actions: list[Json]) -> None:
+        """Apply all of `actions` if no other publisher has taken over, else none."""
+        own = {"index": self.index, "alias": self._writer}
+        self._change_aliases([{"remove": own | {"must_exist": True}}, {"add": own}, *actions])
+
+    def _change_aliases(self, actions: list[Json]) -> None:
+        if not self.connection.request("POST", "/_aliases", {"actions": actions})["acknowledged"]:
+            raise ElasticsearchError(
+                f"Not every node confirmed a change to the aliases of {self.alias}. Publish again."
+            )
+
+
+def _differences(
+    entries: Iterable[Entry], stored: dict[str, int | None], expected: Counter[str], sent: Counter[str]
+) -> Iterator[bulk.Action]:
+    """The actions that turn `stored`, a digest for each `_id`, into `entries`. Tallies as it goes."""
+    for entry in entries:
+        source, key = line(published_source(entry)), entry.document.key
+        name, wanted = document_id(key), digest(source)
+        expected["documents"] += 1
+        expected["digests"] += wanted
+        change = "changed" if name in stored else "added"
+        if stored.pop(name, None) != wanted:
+            sent[change] += 1
+            lines = b'%b{"digest":%d,%b' % (line({"index": {"_id": name}}), wanted, source[1:])
+            yield bulk.Action(f"the {key.lang} document {key.id[:100]!r}", lines)
+    for name in stored:
+        sent["deleted"] += 1
+        yield bulk.Action(f"the deletion of {name!r}", line({"delete": {"_id": name}}))

@@ -1,0 +1,141 @@
+"""kNN on a published or enriched index, with every filter inside the kNN clause."""
+
+import datetime
+from collections.abc import Iterable, Iterator
+from itertools import batched
+from typing import NamedTuple
+
+import orjson
+
+from pseudoalign_types import Filter, PseudoalignError
+
+from .connection import PASSING_STATUSES, Connection, ElasticsearchError, Json, path
+from .enriching import Models, prefix
+from .existing import mapped_fields, mappings
+from .fields import FORMAT, LONGEST_VALUE, OWN, Hit, Vector, line, read_hit, rounded
+from .reading import search, shortfall
+
+MOST_HITS = 10_000
+_QUERIES_AT_ONCE = 32
+
+
+class Holding(NamedTuple):
+    """The documents of one language that have a vector."""
+
+    documents: int
+    undated: int
+
+
+class VectorIndex:
+    """The vectors of one model. If the name later moves to another model, this object does not follow it."""
+
+    def __init__(self, connection: Connection, name: str) -> None:
+        self._connection, self.name = connection, name
+        found = mappings(connection, name)
+        self._mapped = {field: how for mapping in found.values() for field, how in mapped_fields(mapping)}
+        published = [meta for mapping in found.values() if (meta := mapping.get("_meta", {}).get(OWN))]
+        enriched = Models.of(found.values())
+        models = {meta["model"] for meta in published} | enriched.serving
+        if not models:
+            fix = "`enrich` has not finished with it" if enriched.turns else "Run `publish` or `enrich` first"
+            raise PseudoalignError(f"{name} has no vectors to search. {fix}.")
+        if len(models) > 1 or (published and len(found) > 1):
+            raise PseudoalignError(f"{name} stands for several indices that were not embedded together. Name one.")
+        if any(meta["format"] != FORMAT for meta in published):
+            raise PseudoalignError(f"{name} was published by another version of pseudoalign. Publish it again.")
+        self.model: str = models.pop()
+        self._prefix = "" if published else prefix(self.model)
+        self._index = next(iter(found)) if published else name
+
+    def holdings(self) -> dict[str, Holding]:
+        undated = {"undated": {"missing": {"field": f"{self._prefix}date"}}}
+        body = {
+            "size": 0,
+            "query": {"exists": {"field": f"{self._prefix}vector"}},
+            "aggs": {"langs": {"terms": {"field": f"{self._prefix}lang", "size": 10_000}, "aggs": undated}},
+        }
+        buckets = search(self._connection, self._index, body)["aggregations"]["langs"]["buckets"]
+        return {bucket["key"]: Holding(bucket["doc_count"], bucket["undated"]["doc_count"]) for bucket in buckets}
+
+    def nearest(self, queries: Iterable[tuple[Vector, Filter]], k: int) -> Iterator[list[Hit]]:
+        """The `k` nearest documents for each query, best first. A zero vector has none."""
+        evidence = f"{self._prefix}evidence"
+        fetched = {"size": k, "stored_fields": "_none_", "docvalue_fields": [evidence]}
+        for batch in batched(queries, _QUERIES_AT_ONCE):
+            bodies = [
+                {"knn": self._knn(vector, where, k, self._prefix), **fetched} for vector, where in batch if vector.any()
+            ]
+            answers = iter(self._search_all(bodies))
+            for vector, _ in batch:
+                hits = next(answers)["hits"]["hits"] if vector.any() else []
+                yield [read_hit(hit["fields"][evidence][0], 2 * hit["_score"] - 1) for hit in hits]
+
+    def console_request(self, vector: Vector, where: Filter, k: int) -> str:
+        """The same search as a person would write it, in the form that Kibana's Dev Tools take."""
+        body: Json = {"size": k, "knn": self._knn(vector, where, k, f"{OWN}." if self._prefix else "")}
+        body["_source"] = {"excludes": [OWN]} if self._prefix else ["lang", "id", "date", "title"]
+        numbers = body["knn"].pop("query_vector")
+        body["knn"]["query_vector"] = orjson.Fragment(orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY))
+        return f"POST {path(self.name, '_search')}\n{orjson.dumps(body, option=orjson.OPT_INDENT_2).decode()}"
+
+    def _search_all(self, bodies: list[Json]) -> list[Json]:
+        answers: dict[int, Json] = {}
+        waiting = dict(enumerate(bodies))
+        for _ in self._connection.attempts():
+            if waiting:
+                header = line({"allow_partial_search_results": False})
+                lines = b"".join(header + line(body) for body in waiting.values())
+                given = self._connection.request("POST", path(self._index, "_msearch"), lines)["responses"]
+                answers |= zip(waiting, given, strict=True)
+            errors = {number: error for number in waiting if (error := shortfall(answers[number]))}
+            waiting = {number: bodies[number] for number in errors}
+            if not errors or any(error.status not in PASSING_STATUSES for error in errors.values()):
+                break
+        if errors:
+            raise min(errors.values(), key=lambda error: error.status in PASSING_STATUSES)
+        return [answers[number] for number in range(len(bodies))]
+
+    def _knn(self, vector: Vector, where: Filter, k: int, start: str) -> Json:
+        if k > MOST_HITS:
+            raise ElasticsearchError(f"Elasticsearch gives at most {MOST_HITS:,} neighbours, and {k:,} are needed.")
+        filters: list[Json] = [{"terms": {f"{start}lang": list(where.langs)}}]
+        if where.dated:
+            filters.append({"range": {f"{start}date": _days(where.since, where.until)}})
+        filters += [{"term": {self._exact_field(name, value): value}} for name, value in where.fields]
+        if where.exclude:
+            itself = [{"term": {f"{start}lang": where.exclude.lang}}, {"term": {f"{start}id": where.exclude.id}}]
+            filters.append({"bool": {"must_not": {"bool": {"filter": itself}}}})
+        return {
+            "field": f"{start}vector",
+            "k": k,
+            "num_candidates": min(max(2 * k, 200), MOST_HITS),
+            "filter": filters,
+            "query_vector": rounded(vector),
+        }
+
+    def _exact_field(self, name: str, value: str) -> str:
+        """Where the user's field can be matched whole."""
+        if not self._prefix:
+            if len(value.encode("utf-16-le")) > 2 * LONGEST_VALUE:
+                raise PseudoalignError(f"Elasticsearch filters on values of up to {LONGEST_VALUE:,} characters.")
+            return f"fields.{name}"
+        parts = name.split(".")
+        parents = {self._mapped.get(".".join(parts[:end]), {}).get("type") for end in range(1, len(parts))}
+        if "flattened" in parents:
+            return name
+        if name not in self._mapped or "nested" in parents:
+            raise PseudoalignError(f"{self.name} has no field {name} to filter on.")
+        how = self._mapped[name]
+        if how.get("type") not in ("text", "match_only_text"):
+            return name
+        for variant, definition in how.get("fields", {}).items():
+            if definition["type"] == "keyword" and len(value) <= definition.get("ignore_above", len(value)):
+                return f"{name}.{variant}"
+        raise PseudoalignError(
+            f"{name} is a text field of {self.name}, with no keyword sub-field to match whole values."
+        )
+
+
+def _days(since: datetime.date | None, until: datetime.date | None) -> Json:
+    # Whole days are stored at midnight UTC, so no rounding is involved.
+    return {bound: day.isoformat() for bound, day in (("gte", since), ("lte", until)) if day}
