@@ -48,22 +48,69 @@ def nearest(queries: csr_array, postings: csr_array, k: int, *, skip: Ints | Non
     k = min(k, shape[1])
     if not k or not queries.nnz:
         return csr_array(shape, dtype=np.float32)
-    if skip is None:
-        skip = np.full(shape[0], -1)
-    steps = (postings.indptr[queries.indices + 1] - postings.indptr[queries.indices]).sum() + 2 * shape[0] * shape[1]
-    if steps <= _FEW_STEPS:
-        scores = (queries @ postings).toarray()
-        scores[skip >= 0, skip[skip >= 0]] = 0
-        return largest(scores, k)
-    from .graph_search import search
+    skipped = np.full(shape[0], -1) if skip is None else skip
 
-    columns, values = search(queries, postings, k, skip)
+    def without_skipped(rows: slice, scores: Floats) -> Floats:
+        skipping = np.flatnonzero(skipped[rows] >= 0)
+        scores[skipping, skipped[rows][skipping]] = 0
+        return scores
+
+    if _is_little_work(queries, postings):
+        return largest(without_skipped(slice(None), (queries @ postings).toarray()), k)
+    from .graph_search import keep_largest, scan
+
+    columns, values = _empty_lists(shape[0], k)
+    scan(
+        queries,
+        postings,
+        lambda rows, block: keep_largest(without_skipped(rows, block), 0, columns[rows], values[rows]),
+    )
+    return _from_lists(columns, values, shape[1])
+
+
+def dot_products(queries: csr_array, postings: csr_array) -> Floats:
+    """`queries @ postings`, dense, for a bounded number of documents."""
+    products = np.empty((queries.shape[0], postings.shape[1]), np.float32)
+    if _is_little_work(queries, postings):
+        products[:] = (queries @ postings).toarray()
+    else:
+        from .graph_search import scan
+
+        scan(queries, postings, products.__setitem__)
+    return products
+
+
+def nearest_both_ways(left: Floats, right: Floats, k: int) -> csr_array:
+    """The dot products of float32 rows that are among the k largest positive ones of either: left × right."""
+    from .graph_search import keep_largest
+
+    (columns, values), back = _empty_lists(len(left), k), _empty_lists(len(right), k)
+    for start in range(0, len(left), 512):
+        rows = slice(start, start + 512)
+        scores = left[rows] @ right.T
+        keep_largest(scores, 0, columns[rows], values[rows])
+        keep_largest(np.ascontiguousarray(scores.T), start, *back)
+    return _from_lists(columns, values, len(right)).maximum(_from_lists(*back, len(left)).T)
+
+
+def _is_little_work(queries: csr_array, postings: csr_array) -> bool:
+    steps = (postings.indptr[queries.indices + 1] - postings.indptr[queries.indices]).sum()
+    return bool(steps + 2 * queries.shape[0] * postings.shape[1] <= _FEW_STEPS)
+
+
+def _empty_lists(count: int, k: int) -> tuple[Ints, Floats]:
+    return np.zeros((count, k), np.int32), np.zeros((count, k), np.float32)
+
+
+def _from_lists(columns: Ints, values: Floats, width: int) -> csr_array:
     found = values > 0
-    return _from_rows(values[found], columns[found], found.sum(axis=1), shape)
+    return _from_rows(values[found], columns[found], found.sum(axis=1), (len(values), width))
 
 
 def largest(scores: Floats, k: int) -> csr_array:
     """The k largest positive values in each row of a dense block, ordered as in `nearest`."""
+    if not k or not scores.size:
+        return csr_array(scores.shape, dtype=np.float32)
     k = min(k, scores.shape[1])
     floors = np.maximum(np.partition(scores, -k, axis=1)[:, [-k]], np.finfo(scores.dtype).tiny)
     rows, columns = np.divmod(np.flatnonzero(scores >= floors), scores.shape[1])
