@@ -75,6 +75,9 @@ def known_halves(
         a, b = route
         space = fit({lang: counts_of(collections[lang].counts, given[lang][shared[route]]) for lang in route})
         gaps, pool = np.flatnonzero((rows[a] >= 0) & (rows[b] < 0)), groups.first_rows(b, candidates)
+        # The documents that a space was fitted on would win nearly every match.
+        if len(others := np.setdiff1d(pool, given[b])):
+            pool = others
         sources, targets = (
             space.embed(a, part_of(collections[a], rows[a][gaps])),
             space.embed(b, part_of(collections[b], pool)),

@@ -23,7 +23,7 @@ METHODS = {
     "manifold": (fit_manifold, ManifoldOptions()),
     "anchors": (fit_anchors, AnchorOptions()),
     "anchors kept": (fit_anchors, AnchorOptions(anchor_affinities="kept")),
-    "lsi": (fit_lsi, LsiOptions()),
+    "lsi": (fit_lsi, LsiOptions(dimensions=12)),  # The texts have 12 topics.
 }
 every_method = pytest.mark.parametrize("method", METHODS)
 
