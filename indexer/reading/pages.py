@@ -14,10 +14,11 @@ PAGES = (".txt", ".text", *_MARKDOWN, *_HTML)
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n((?:#.*\n)*[\w-]+ *[:=](?s:.*?))\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
 _FRONT_VALUE = re.compile(r"""^(title|date|lang)(?:uage)? *[:=] *(["']?)(?![|>][-+]?$)(.*?)\2[ \t]*$""", re.I | re.M)
-_BLOCKS = (
-    "address article aside blockquote br caption dd details div dl dt figcaption figure footer form h1 h2 h3 h4 h5 h6 "
-    "header hr li main ol option p pre section summary table td th tr ul"
+_BLOCKS = re.compile(
+    "address|article|aside|blockquote|br|caption|d[dlt]|details|div|figcaption|figure|footer|form|h[1-6r]|header|li|"
+    "main|[ou]l|option|p|pre|section|summary|table|t[dhr]"
 )
+_NOT_PROSE = {"title", "script", "style", "template", "noscript", "nav", "rt", "rp"}
 _BREAK = "\u2029"
 _PUBLISHED = (
     "//meta[@property='article:published_time' or @itemprop='datePublished' or @name='date' or @name='DC.date']"
@@ -46,9 +47,8 @@ def read_page(path: PathLike, *, encoding: str = "utf-8") -> dict[str, Any]:
 
 def _from_html(source: str, path: PathLike, title: str | None = None) -> dict[str, Any]:
     import lxml.etree
-    import lxml.html
 
-    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
+    parser = lxml.etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     # Browsers show what follows these end tags, and libxml2 may drop it.
     root = lxml.etree.fromstring(re.sub(r"(?i)</(body|html)\s*>", "", source).encode() or b" ", parser)
     if fatal := parser.error_log.filter_from_fatals():
@@ -57,19 +57,26 @@ def _from_html(source: str, path: PathLike, title: str | None = None) -> dict[st
         return {"text": ""}
     page = {"lang": root.get("lang"), "date": next(map(str, root.xpath(_PUBLISHED)), None)}
     title = title or " ".join(root.findtext("head/title", "").split())
-    lxml.etree.strip_elements(
-        root, "title", "script", "style", "template", "noscript", "nav", "rt", "rp", with_tail=False
-    )
-    body = next(root.iter("main"), root)
-    for block in body.iter(*_BLOCKS.split()):
-        if block.tag == "pre":
-            for line in block.iter():
-                line.text = (line.text or "").replace("\n", _BREAK)
-        block.text, block.tail = _BREAK + (block.text or ""), _BREAK + (block.tail or "")
-    paragraphs = [words for part in body.text_content().split(_BREAK) if (words := " ".join(part.split()))]
-    heading = next((" ".join(h1.text_content().split()) for h1 in body.iter("h1")), None)
-    if heading and paragraphs[0] == heading and (not title or heading in title):
+    parts = root.xpath("//main[not(ancestor::main)]") or [root]
+    paragraphs = [paragraph for part in parts for paragraph in _paragraphs(part)]
+    heading = next((" ".join(_paragraphs(h1)) for part in parts for h1 in part.iter("h1")), None)
+    if [heading] == paragraphs[:1] and (not title or paragraphs[0] in title):
         title = paragraphs.pop(0)  # Unlike <title>, the heading lacks the name of the site.
-    return {name: value for name, value in (page | {"title": title}).items() if value} | {
-        "text": "\n\n".join(paragraphs)
-    }
+    stated = {name: value for name, value in (page | {"title": title}).items() if value}
+    return stated | {"text": "\n\n".join(paragraphs)}
+
+
+def _paragraphs(top: Any) -> list[str]:
+    import lxml.etree
+
+    pieces, walk = [], lxml.etree.iterwalk(top, events=("start", "end"))
+    for event, element in walk:
+        if _BLOCKS.fullmatch(element.tag):
+            pieces.append(_BREAK)
+        if event == "end":
+            pieces.append(element.tail or "" if element is not top else "")
+        elif element.tag in _NOT_PROSE:
+            walk.skip_subtree()
+        else:
+            pieces.append(element.text or "")
+    return [words for part in "".join(pieces).split(_BREAK) if (words := " ".join(part.split()))]

@@ -176,7 +176,7 @@ def _workbook_records(path: Path, shape: Shape) -> Iterator[Record]:
     implied = not any(_find_header(texts, shape, implied=False) for _, texts, _, _ in found)
     headers = [_find_header(texts, shape, implied=implied) for _, texts, _, _ in found]
     if found and not any(headers):
-        raise PseudoalignError(f"{path}: {shape.complaint(_likely_header(sheet[1] for sheet in found))}")
+        raise PseudoalignError(f"{path}: {shape.complaint(_likely_header([found[0][1]]))}")
     for (name, texts, top, rows), header in zip(found, headers, strict=True):
         if not header:
             notes.warning("%s is left out: %s", name, shape.complaint(_likely_header([texts])))
@@ -198,8 +198,9 @@ def _find_header(rows: Sequence[Sequence[str]], shape: Shape, *, implied: bool) 
 
 
 def _likely_header(tables: Iterable[Sequence[Sequence[str]]]) -> Sequence[str]:
-    firsts = [next((row for row in map(_trimmed, rows) if len(row) > 1), _trimmed(rows[0])) for rows in tables]
-    return max(firsts, key=lambda names: (len(names) > 1, -max(map(len, names), default=0)))
+    """The first row of several cells under any separator, else the first row."""
+    rows = [_trimmed(cells) for same_line in zip(*tables, strict=False) for cells in same_line]
+    return next((names for names in rows if len(names) > 1), max(rows, key=len))
 
 
 def _note_titles(name: str, titles: Sequence[str]) -> None:

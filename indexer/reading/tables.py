@@ -1,6 +1,7 @@
 """Files of pairs, queries and lexicons."""
 
 import math
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -31,10 +32,11 @@ class _Pairs:
 
 class _Lexicon:
     def is_header(self, names: Sequence[str]) -> bool:
-        return {"source", "target"} <= {*map(fold_name, names)}
+        folded = [fold_name(name) for name in names]
+        return {"source", "target"} <= {*folded} or (len(folded) > 2 and folded[2] in _SCORES)
 
     def implied_header(self, cells: Sequence[str]) -> Sequence[str] | None:
-        return ("source", "target", "score") if len(cells) in (2, 3) else None
+        return ("source", "target", "score", *[""] * (len(cells) - 3)) if len(cells) > 1 else None
 
     def complaint(self, names: Sequence[str]) -> str:
         return "a lexicon needs the columns source, target and, if it has one, score"
@@ -87,9 +89,12 @@ def _entry(record: Mapping[str, Any]) -> Iterator[tuple[str, str, float]]:
     cells = {fold_name(name): value for name, value in record.items()}
     written = read_prose(next((cells[name] for name in _SCORES if name in cells), None), "score").strip() or "1"
     try:
-        score = float(written.replace(",", "."))
+        score = float(unicodedata.normalize("NFKC", written).replace(",", "."))
     except ValueError:
         score = math.nan
     if not 0 <= score < math.inf:
         raise PseudoalignError(f"the score {written[:40]!r} is not a number of 0 or more")
-    yield read_id(cells.get("source"), "source"), read_id(cells.get("target"), "target"), score
+    source, target = (
+        (cells["source"], cells["target"]) if {"source", "target"} <= {*cells} else [*cells.values(), None, None][:2]
+    )
+    yield read_id(source, "source"), read_id(target, "target"), score

@@ -125,7 +125,11 @@ class Validator:
         for role in ("text", "id"):
             if role not in values:
                 raise PseudoalignError(self._missing(role, keys))
-        return values, {str(key): record[key] for key in columns.others}
+        fields = {str(key): record[key] for key in columns.others}
+        for role, path in columns.paths.items():
+            if len(path) > 1 and role in values and path[0] in fields:
+                fields = _without(fields, path)
+        return values, fields
 
     def _document(
         self, values: Mapping[str, Any], fields: Mapping[str, Any], lang: str | None
@@ -166,6 +170,13 @@ class Validator:
     def _missing(self, role: str, keys: Iterable[Any]) -> str:
         found = ", ".join(repr(str(key)[:30]) for key in list(keys)[:20]) or "nothing"
         return f"no {self._named[role] or role!r} among {found}. Name the column with --{role}-column"
+
+
+def _without(fields: Mapping[str, Any], path: Sequence[str]) -> dict[str, Any]:
+    """A copy that lacks a nested value, and any object that held nothing else."""
+    rest = {key: value for key, value in fields.items() if key != path[0]}
+    inner = _without(fields.get(path[0], {}), path[1:]) if len(path) > 1 else None
+    return {**fields, path[0]: inner} if inner else rest
 
 
 def _settled(waiting: deque[tuple[Located, Readings | None]], order: DateOrder) -> Iterator[Located]:

@@ -12,6 +12,10 @@ from pseudoalign_types import PseudoalignError
 from . import limits
 
 
+class ErrorCell(str):
+    """A failed formula, such as #REF!. It may stand in one of the user's own fields, but is no id or text."""
+
+
 def plain(value: Any, depth: int = 0) -> Any:
     """The value as JSON holds it. Each library's way of saying "missing" becomes None."""
     if value is None or isinstance(value, str | bool):
@@ -58,7 +62,7 @@ def read_id(value: Any, column: str = "id") -> str:
         if abs(value) >= 1e15:
             raise PseudoalignError(f"the {column} {value} is a number that has lost digits: save it as text")
         value = int(value)
-    if isinstance(value, list | dict):
+    if isinstance(value, list | dict | ErrorCell):
         raise PseudoalignError(f"the {column} must be text or a number, not {str(value)[:40]}")
     text = "" if value is None else str(value).strip()
     if not text:
@@ -73,6 +77,7 @@ def read_prose(value: Any, column: str) -> str:
     value = plain(value)
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "\n".join(value)
-    if isinstance(value, list | dict):
-        raise PseudoalignError(f"the {column} must be text, not {str(value)[:40]}. Name a nested field as a.b")
+    if isinstance(value, list | dict | ErrorCell):
+        hint = ". Name a nested field as a.b" if isinstance(value, dict) else ""
+        raise PseudoalignError(f"the {column} must be text, not {str(value)[:40]}{hint}")
     return "" if value is None else str(value)

@@ -91,7 +91,7 @@ def test_xlsx_keeps_text_as_text():
     texts = ["=1+1", "{=A1}", "+1", "007", "https://example.org", "<r><t>&x</t></r>", " a\r\nb\x01", "_x0041_", "TRUE"]
     day = datetime.date(2024, 3, 1)
     data = run(["text", "score", "date"], [(text, np.float32(0.1), day) for text in texts], "xlsx").stdout_bytes
-    rows = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False).get_sheet_by_index(0).to_python()
+    rows = CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert rows == [["text", "score", "date"], *([text, 0.1, day] for text in texts)]
     assert {(cell.data_type, cell.hyperlink) for cell in openpyxl.load_workbook(io.BytesIO(data)).active["A"]} == {
         ("s", None)
