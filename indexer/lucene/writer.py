@@ -1,10 +1,12 @@
 """Writing a Lucene index on a thread of its own, while Python goes on reading and tokenising."""
 
+import errno
 import functools
 import os
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,9 @@ from .postings import read_counts
 
 _MOST_WAITING = 48  # Calls that Python may be ahead by, which bounds the text held in memory.
 _BUFFER_MB = 256.0
-_LARGEST_MERGE_MB = 64.0  # So that a small run never has much to merge.
+# So that a small run never has much to merge.
+_LARGEST_MERGE_MB = 32.0
+_SMALL_SEGMENT_MB = 1.0
 
 
 def lucene_id(key: Key) -> str:
@@ -49,16 +53,17 @@ class LuceneWriter:
         future = self._submit(self._flush)
         return lambda: self._wait(future)
 
-    def commit(self) -> None:
-        """Merge what is due, make the index durable and close it."""
-        self._wait(self._submit(self._commit))
+    def commit(self, *, purge: bool = False) -> None:
+        """Merge what is due, make the index durable and close it. `purge` rewrites all that holds deleted documents."""
+        self._wait(self._submit(self._commit, purge))
 
     def abort(self) -> None:
         """Drop what is not committed. When this returns, nothing writes to the folder any more."""
         for future in reversed(self._waiting):
             future.cancel()
         self._waiting.clear()
-        self._wait(self._submit(self._abort))
+        with suppress(OSError, PseudoalignError):  # What led to the abort is the error to report.
+            self._wait(self._submit(self._abort))
 
     def _submit[T](self, task: Callable[..., T], *arguments: Any) -> Future[T]:
         process, thread = _thread()
@@ -81,6 +86,8 @@ class LuceneWriter:
         directory = lucene("store.NIOFSDirectory")(folder, lucene("store.NoLockFactory").INSTANCE)
         merging = lucene("index.TieredMergePolicy")()
         merging.setMaxMergedSegmentMB(_LARGEST_MERGE_MB)
+        merging.setFloorSegmentMB(_SMALL_SEGMENT_MB)
+        merging.setForceMergeDeletesPctAllowed(0.0)
         self._index = _index_writer(directory, merging)
 
     def _add(self, strings: list[str]) -> None:
@@ -100,8 +107,10 @@ class LuceneWriter:
         directory.close()
         return counts
 
-    def _commit(self) -> None:
+    def _commit(self, purge: bool) -> None:
         self._index.flush()
+        if purge:
+            self._index.forceMergeDeletes()
         self._index.maybeMerge()
         self._index.close()
         self._index = None
@@ -123,9 +132,12 @@ def _explaining[T](task: Callable[..., T], *arguments: Any) -> T:
     try:
         return task(*arguments)
     except Exception as error:
-        if hasattr(error, "innermessage"):  # A JavaException. Importing that class would start the JVM.
-            raise OSError(f"Lucene could not write its index: {error.innermessage}") from error
-        raise
+        if not hasattr(error, "innermessage"):  # No JavaException, a class that cannot be imported without a JVM.
+            raise
+        for code in errno.errorcode:  # Java keeps only the text of the system's error.
+            if str(error.innermessage).removesuffix(")").endswith(os.strerror(code)):
+                raise OSError(code, os.strerror(code)) from error
+        raise PseudoalignError(f"Lucene could not write its index: {error}") from error
 
 
 def _index_writer(directory: Any, merging: Any) -> Any:

@@ -19,7 +19,7 @@ from pseudoalign_types import NO_DAY, Document, Key, PseudoalignError, TermCount
 from .base import Operations
 
 if TYPE_CHECKING:
-    from indexer.reading.documents import Sources
+    from indexer.reading.documents import Source
     from pseudoalign.store.ingest import Embed, Tally
 
 _log = logging.getLogger(__name__)
@@ -69,7 +69,9 @@ class Info(NamedTuple):
 
 
 class Documents(Operations):
-    def index(self, *sources: "Sources", es: str | None = None, index: str | None = None, **layout: Any) -> Indexed:
+    def index(
+        self, *sources: "Source | Iterable[Source]", es: str | None = None, index: str | None = None, **layout: Any
+    ) -> Indexed:
         """Add or replace documents: all of them or, after an error, none. Makes the workspace if there is none.
 
         A source is a file, a folder, or an iterable of dicts or of `Document`. In place of sources, `index` names an
@@ -87,7 +89,9 @@ class Documents(Operations):
             if index is None:
                 documents = read_documents(sources, how, known_languages=known)
             else:
-                documents = validate_records(_elasticsearch_records(es, index), how, known_languages=known)
+                documents = validate_records(
+                    _elasticsearch_records(es, index, how.id_column), how, known_languages=known
+                )
             tally = ingest(transaction, documents, _embedder(transaction.snapshot.model), self._progress)
         _report(tally, self._store.snapshot())
         return Indexed(tally.added, tally.replaced, tally.unchanged, tally.repeated, tally.empty)
@@ -100,13 +104,15 @@ class Documents(Operations):
         since: str | datetime.date | None = None,
         until: str | datetime.date | None = None,
         everything: bool = False,
+        purge: bool = False,
     ) -> int:
         """Remove the documents with these ids, or those of a period, or `everything`; `lang` narrows each.
 
         Returns how many. If an id is unknown, or stands in two languages and `lang` is not given, none is removed.
+        `purge` also erases from the disk all that was ever removed or replaced, which otherwise waits for a merge.
         """
         dated = since is not None or until is not None
-        if (ids is not None) + dated + everything != 1:
+        if (ids is not None) + dated + everything not in (1, 0 if purge else 1):
             raise PseudoalignError("Say what to remove in one way: by ids, by --since and --until, or with --all.")
         with self._store.transaction() as transaction:
             snapshot = transaction.snapshot
@@ -116,7 +122,9 @@ class Documents(Operations):
             elif dated:
                 rows = _rows_of_period(shelves, since, until)
             else:
-                rows = {shelf.lang: np.arange(len(shelf)) for shelf in shelves}
+                rows = {shelf.lang: np.arange(len(shelf)) for shelf in shelves if everything}
+            if purge:
+                transaction.purge()
             for code, some in rows.items():
                 transaction.delete(code, some)
             for pair in snapshot.marks:
@@ -176,13 +184,14 @@ class Documents(Operations):
         _log.info("Wrote model %s to %s.", model.fingerprint, path)
 
 
-def _elasticsearch_records(es: str | None, index: str) -> Iterator[tuple[Mapping[str, Any], str]]:
+def _elasticsearch_records(
+    es: str | None, index: str, id_column: str | None
+) -> Iterator[tuple[Mapping[str, Any], str]]:
     from es_plugin_client.connection import Connection
     from es_plugin_client.existing import records
 
     with Connection(es) as connection:
-        for record in records(connection, index):
-            yield {"_id": record.id} | record.source, f"index {record.index}, _id {record.id}"
+        yield from (record.row(id_column) for record in records(connection, index))
 
 
 def _embedder(saved: SavedModel | None) -> "Embed":
@@ -246,6 +255,8 @@ def _rows_of_period(
 
     first = datetime.date.min if since is None else parse_period(str(since))[0]
     last = datetime.date.max if until is None else parse_period(str(until))[1]
+    if first > last:
+        raise PseudoalignError(f"--since {since} is after --until {until}.")
     if undated := sum(int((shelf.days == NO_DAY).sum()) for shelf in shelves):
         _log.info("Keeping %s with no date.", _documents(undated))
     return {s.lang: np.flatnonzero((s.days >= first.toordinal()) & (s.days <= last.toordinal())) for s in shelves}

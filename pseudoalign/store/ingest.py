@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.tokens import index_terms
+from indexer.lucene.terms import TermSpeller
 from pseudoalign_types import Document, Key, Progress, PseudoalignError, TermCounts
 
 from . import segments
@@ -24,6 +24,7 @@ type Embed = Callable[[str, Iterable[str], Array, TermCounts], Embedded | None]
 # A chunk goes to Lucene in one call. Chunks gather into a batch, which becomes a segment for each of its languages.
 _CHUNK_DOCUMENTS = 1024
 _CHUNK_BYTES = 1 << 19
+_WORTH_A_SEGMENT = 1024
 
 
 @dataclass
@@ -50,11 +51,12 @@ def ingest(
     """Add or replace documents, each given with its place in the input."""
     tally = Tally()
     batches = _Batches(transaction, embed)
+    speller = TermSpeller()
     done = 0
     with _seen_table() as seen:
         for chunk in _chunks(_first_sightings(documents, seen, tally)):
             changed = _replace_stored(transaction, chunk, tally)
-            terms = [" ".join(index_terms(incoming.document.content)) for incoming in changed]
+            terms = [speller.spell(incoming.document.content) for incoming in changed]
             if "" in terms:
                 tally.empty += terms.count("")
                 tally.first_empty = tally.first_empty or changed[terms.index("")].where
@@ -84,7 +86,7 @@ def _first_sightings(
     for document, where in documents:
         try:
             record = Record.of(document)
-            row = (document.lang, record.id, record.digest.to_bytes(8), where.encode(errors="backslashreplace"))
+            row = (document.lang, document.id, record.digest - 2**63, where.encode(errors="backslashreplace").decode())
             is_new = seen.execute("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?)", row).rowcount
         except (UnicodeEncodeError, TypeError) as error:
             raise PseudoalignError(f"{where}: this document cannot be stored: {error}.") from error
@@ -97,7 +99,7 @@ def _first_sightings(
         if digest != row[2]:
             raise PseudoalignError(
                 f"{where}: the id {document.id!r} in {document.lang} is already that of a different document, "
-                f"at {first.decode()}. Give each its own id."
+                f"at {first}. Give each its own id."
             )
         tally.repeated += 1
 
@@ -148,6 +150,8 @@ class _Batches:
         if not chunk:
             return
         keys: list[Key] = [incoming.document.key for incoming in chunk]
+        if len(self._records) >= _WORTH_A_SEGMENT and self._langs[-1] != keys[-1].lang and len(set(self._langs)) == 1:
+            self._turn_over()  # One language has ended, and can be counted while the next is read.
         self._transaction.lucene.add(zip(keys, terms, strict=True))
         self._langs += [key.lang for key in keys]
         self._records += [incoming.record for incoming in chunk]

@@ -23,5 +23,6 @@ def plan_merges(segments: Sequence[Segment]) -> list[list[Segment]]:
     return [group for group, _ in groups]
 
 
-def needs_rewrite(group: Sequence[Segment]) -> bool:
-    return len(group) > 1 or len(group[0].deleted) >= len(group[0])
+def needs_rewrite(group: Sequence[Segment], *, purge: bool) -> bool:
+    """A segment on its own is rewritten once half of it is deleted."""
+    return len(group) > 1 or len(group[0].deleted) >= (1 if purge else len(group[0]))

@@ -1,7 +1,7 @@
 """A segment: some documents of one language with their term counts, never changed once written."""
 
 import datetime
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -41,8 +41,9 @@ class Record(NamedTuple):
         facets: tuple[int, ...] = ()
         if document.fields:
             given = dict(document.fields)
-            fields, canonical = orjson.dumps(given), orjson.dumps(given, option=orjson.OPT_SORT_KEYS)
-            facets = tuple(_facet(name, value) for name, values in given.items() for value in _listed(values))
+            fields = bytes(memoryview(orjson.dumps(given)))  # Copied, since orjson's result holds on to 4 kB.
+            canonical = orjson.dumps(given, option=orjson.OPT_SORT_KEYS)
+            facets = tuple([_facet(*leaf) for name, value in given.items() for leaf in _leaves(name, value)])
         # The byte 0xff stands in no UTF-8 text.
         digest = xxh3_64_intdigest(b"\xff".join((title, text, canonical)), day)
         return cls(document.id.encode(), title, text, fields, day, digest, facets)
@@ -62,7 +63,7 @@ def build_segment(records: Sequence[Record], serials: Array, counts: TermCounts)
     ids, titles, texts, fields, days, digests, facets = zip(*records, strict=True)
     id_hashes = hashes_of(ids)
     by_hash = np.argsort(id_hashes, kind="stable")
-    arrays = {
+    arrays: dict[str, Array] = {
         "serials": serials.astype(np.int64),
         "days": np.array(days, np.int32),
         "digests": np.array(digests, np.uint64),
@@ -171,11 +172,19 @@ def date_of(day: int) -> datetime.date | None:
     return None if day == NO_DAY else datetime.date.fromordinal(day)
 
 
-def _listed(values: Any) -> Sequence[Any]:
-    return values if isinstance(values, list | tuple) else (values,)
+def _leaves(name: str, value: Any) -> Iterator[tuple[str, str]]:
+    """Dotted names and values as text, as in a flattened field of Elasticsearch: `year=2020` finds the number too."""
+    if isinstance(value, str):
+        yield name, value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _leaves(name, item)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from _leaves(f"{name}.{key}", item)
+    elif value is not None:
+        yield name, orjson.dumps(value).decode()
 
 
-def _facet(name: str, value: Any) -> int:
-    """Values are compared as text, so that the filter `year=2020` finds the number too."""
-    text = value.encode(errors="surrogatepass") if isinstance(value, str) else orjson.dumps(value)
-    return xxh3_64_intdigest(name.encode(errors="surrogatepass") + b"\xff" + text)
+def _facet(name: str, value: str) -> int:
+    return xxh3_64_intdigest(f"{len(name)} {name}{value}".encode("utf-8", "surrogatepass"))

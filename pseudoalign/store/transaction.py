@@ -11,7 +11,7 @@ import numpy as np
 import orjson
 from xxhash import xxh3_128
 
-from pseudoalign_types import Key, TermCounts
+from pseudoalign_types import Key, PseudoalignError, TermCounts
 
 from .commit import Commit, ModelEntry, SegmentFiles
 from .merging import needs_rewrite, plan_merges
@@ -37,6 +37,7 @@ class Transaction:
         self._commit = Commit.parse(orjson.loads(snapshot.commit.dump()))
         self._deleted: dict[str, list[Array]] = {}
         self._lucene: LuceneWriter | None = None
+        self._purge = False
 
     @property
     def lucene(self) -> "LuceneWriter":
@@ -69,6 +70,10 @@ class Transaction:
             self._deleted.setdefault(segment.files.documents, []).append(places)
             self.lucene.delete(Key(lang, id) for id in segment.strings("ids", places))
 
+    def purge(self) -> None:
+        """Rewrite every file that still holds a deleted document."""
+        self._purge = self.snapshot.lucene is not None
+
     def set_model(
         self, meta: Mapping[str, Any], arrays: Arrays, embedded: Mapping[str, Iterable[Embedded]], tables: Arrays
     ) -> str:
@@ -97,7 +102,7 @@ class Transaction:
         elif fingerprint in self._commit.models:
             self._commit.published[target] = fingerprint
         else:
-            raise KeyError(fingerprint)
+            raise PseudoalignError(f"The workspace no longer holds model {fingerprint}. Run the command again.")
 
     def mark(self, key_a: Key, key_b: Key, right: bool | None) -> None:
         """Save the user's word on a pair. None takes it back."""
@@ -109,12 +114,14 @@ class Transaction:
     def finish(self) -> Commit:
         """Write what is left. The result names only files that are safely on disk."""
         commit = self._commit
-        if self._lucene:
+        if self._lucene or self._purge:
             self._write_deletions()
             for lang, shelf in Snapshot(self._data, commit, self.snapshot).shelves.items():
-                groups = plan_merges(shelf.segments)
-                commit.segments[lang] = [self._merge(g) if needs_rewrite(g) else g[0].files for g in groups]
-            self._lucene.commit()
+                commit.segments[lang] = [
+                    self._merge(group) if needs_rewrite(group, purge=self._purge) else group[0].files
+                    for group in plan_merges(shelf.segments)
+                ]
+            self.lucene.commit(purge=self._purge)
             self._lucene = None
         kept = {commit.model, *commit.published.values()}
         commit.models = {fingerprint: entry for fingerprint, entry in commit.models.items() if fingerprint in kept}
