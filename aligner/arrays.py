@@ -32,3 +32,23 @@ def unit_sparse_rows(matrix: csr_array) -> csr_array:
     rows = row_numbers(matrix)
     lengths = np.sqrt(np.bincount(rows, np.square(matrix.data), matrix.shape[0])).astype(np.float32)
     return with_values(matrix, matrix.data / np.where(lengths > 0, lengths, 1)[rows])
+
+
+def scale_columns(matrix: csr_array, weights: Floats) -> csr_array:
+    return with_values(matrix, matrix.data * weights[matrix.indices])
+
+
+def column_counts(matrix: csr_array) -> Ints:
+    """In how many rows each column has a value."""
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+
+def slices(length: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def sample_rows(length: int, most: int) -> Ints:
+    """All rows, or a repeatable random `most` of them, in order."""
+    if length <= most:
+        return np.arange(length)
+    return np.sort(np.random.default_rng(0).choice(length, most, replace=False))

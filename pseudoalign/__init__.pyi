@@ -1,1 +1,15 @@
+from .explaining import Explanation as Explanation
+from .explaining import TermPair as TermPair
+from .operations.aligning import Aligned as Aligned
+from .operations.aligning import RouteReport as RouteReport
+from .operations.documents import Indexed as Indexed
+from .operations.documents import Info as Info
+from .operations.documents import LanguageInfo as LanguageInfo
+from .operations.pairing import Evaluation as Evaluation
+from .operations.pairing import Pair as Pair
+from .operations.searching import Hit as Hit
+from .operations.searching import Neighbor as Neighbor
+from .types import Document as Document
+from .types import Key as Key
+from .types import PseudoalignError as PseudoalignError
 from .workspace import Workspace as Workspace

@@ -1,5 +1,7 @@
-from .operations.base import Operations
+from .operations.aligning import Aligning
+from .operations.documents import Documents
+from .operations.pairing import Pairing
 
 
-class Workspace(Operations):
+class Workspace(Documents, Aligning, Pairing):
     """A folder of documents in several languages, and the vector space that joins them."""

@@ -4,16 +4,31 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
+import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import vstack
 
-from aligner.arrays import Floats, Ints
+from aligner.arrays import Bools, Floats, Ints, column_counts
 from pseudoalign_types import TermCounts
+
+from .vocabulary import move_columns
 
 type Arrays = Mapping[str, NDArray[Any]]
 """A saved model: named arrays with no Python objects in them."""
 
 type Links = Mapping[tuple[str, str], Ints]
 """For two languages in sorted order, their pairs of documents as an (m, 2) array of rows."""
+
+NO_PAIRS: Ints = np.zeros((0, 2), np.int64)
+
+
+def pairs_between(links: Links, a: str, b: str) -> Ints:
+    """Rows of `a` and rows of `b`, whichever way round `links` has them."""
+    return links[a, b] if (a, b) in links else links.get((b, a), NO_PAIRS)[:, ::-1]
+
+
+def pairs_among(pairs: Ints, others: Ints) -> Bools:
+    return np.isin(pairs @ [1 << 32, 1], others @ [1 << 32, 1])
 
 
 @dataclass(frozen=True)
@@ -22,6 +37,8 @@ class Collection:
 
     counts: TermCounts
     days: Ints
+    encoded: Floats | None = None
+    """Vectors from a neural encoder, if one is in use."""
 
     def __len__(self) -> int:
         return len(self.days)
@@ -40,3 +57,21 @@ class Space(Protocol):
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self: ...
+
+
+def counts_of(counts: TermCounts, rows: Ints) -> TermCounts:
+    """Some rows, with only the terms that they use."""
+    matrix = counts.matrix[rows]
+    used = np.flatnonzero(column_counts(matrix))
+    return TermCounts(matrix[:, used], [counts.terms[column] for column in used.tolist()])
+
+
+def part_of(collection: Collection, rows: Ints) -> Collection:
+    encoded = None if collection.encoded is None else collection.encoded[rows]
+    return Collection(counts_of(collection.counts, rows), collection.days[rows], encoded)
+
+
+def stack_counts(first: TermCounts, second: TermCounts) -> TermCounts:
+    columns = {term: column for column, term in enumerate(dict.fromkeys([*first.terms, *second.terms]))}
+    moved = [move_columns(c.matrix, np.array([columns[t] for t in c.terms]), len(columns)) for c in (first, second)]
+    return TermCounts(vstack(moved, format="csr"), list(columns))

@@ -1,0 +1,77 @@
+"""What a term is made of: itself, pieces of its spelling, and its sound in any script."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from aligner.arrays import Bools, Ints, with_values
+from pseudoalign_types import PAIR_MARK
+
+from .vocabulary import Hashes, hash_terms, look_up
+
+# Consonants that scripts and their romanisations confuse become one, and vowels go.
+_SOUNDS = str.maketrans("bfwgqcdzxj", "ppvkkktsss", "aeiouyh'`@-+ ")
+_SIBILANT = re.compile("ch|sh|c(?=[eiy])")
+_DOUBLED = re.compile(r"([a-z])(?=\1)")
+
+
+class Features(NamedTuple):
+    """Term `owners[i]` has feature `hashes[i]`."""
+
+    owners: Ints
+    hashes: Hashes
+    terms: int
+
+    def matrix(self, vocabulary: Hashes) -> csr_array:
+        """Terms × `vocabulary`."""
+        columns = look_up(vocabulary, self.hashes)
+        known = columns >= 0
+        places = self.owners[known].astype(np.int32), columns[known].astype(np.int32)
+        return csr_array((np.ones(len(places[0]), np.float32), places), shape=(self.terms, len(vocabulary)))
+
+
+def whole_terms(terms: Sequence[str]) -> Features:
+    return Features(np.arange(len(terms)), hash_terms(terms), len(terms))
+
+
+def subwords(terms: Sequence[str]) -> Features:
+    """Each term and the 3- and 4-grams of each word, which stand in for a stemmer in any language."""
+    words = np.flatnonzero(_are_words(terms))
+    spelt = "".join(f"<{terms[word]}>\n" for word in words.tolist())
+    parts = [whole_terms(terms)[:2], *(_grams(spelt, words, size) for size in (3, 4))]
+    owners, hashes = map(np.concatenate, zip(*parts, strict=True))
+    return Features(owners, hashes, len(terms))
+
+
+def skeletons(terms: Sequence[str]) -> Features:
+    """The 4-grams of each word's romanised consonants, which a name keeps from one script to another."""
+    from anyascii import anyascii
+
+    words = np.flatnonzero(_are_words(terms))
+    spelt = "".join(f"<{terms[word]}>\n" for word in words.tolist())
+    roman = spelt.translate({ord(c): re.sub("[^a-z]", "", anyascii(c).lower()) for c in set(spelt) if not c.isascii()})
+    consonants = _DOUBLED.sub("", _SIBILANT.sub("s", roman.replace("x", "ks")).translate(_SOUNDS))
+    return Features(*_grams(consonants, words, 4), len(terms))
+
+
+def damped(counts: csr_array) -> csr_array:
+    return with_values(counts, 1 + np.log(counts.data.astype(np.float32)))
+
+
+def _are_words(terms: Sequence[str]) -> Bools:
+    return np.fromiter((len(t) > 2 and PAIR_MARK not in t and t[0] > "9" for t in terms), np.bool_, len(terms))
+
+
+def _grams(lines: str, owners: Ints, size: int) -> tuple[Ints, Hashes]:
+    """The n-grams within each line, which belongs to the owner of the same number."""
+    characters = np.frombuffer(lines.encode("utf-32-le"), np.uint32)
+    line_numbers = np.concatenate([[0], np.cumsum(characters == ord("\n"))])
+    starts = np.flatnonzero(line_numbers[size:] == line_numbers[:-size])
+    hashes = np.zeros(len(starts), np.uint64)
+    for offset in range(size):
+        hashes = (hashes ^ characters[starts + offset]) * np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(29)
+    return owners[line_numbers[starts]], hashes

@@ -1,0 +1,151 @@
+"""One-to-one pairs between the documents of two languages, each with the probability that it is right."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from aligner.arrays import Bools, Floats, Ints, slices
+
+from .calibration import confidences
+from .lags import lag_bins, reversed_prior
+from .nearest import Nearest, best_columns, nearest_in_cells
+from .scoring import DATE_WEIGHT, Evidence, content_scores
+from .space import pairs_among
+
+CONFIDENT = 0.5
+"""The default cut-off: a pair that is more likely right than wrong."""
+
+_DEPTH = 24
+_RIVALS = 4
+_CHOICES = 3
+_RELIABLE = 0.1
+
+
+@dataclass(frozen=True)
+class Side:
+    """One language's documents. No vector may have learnt from its own pair, or that pair would vouch for itself."""
+
+    vectors: Floats
+    evidence: Evidence
+    days: Ints
+
+
+class Matches(NamedTuple):
+    pairs: Ints
+    """(m, 2) rows, the most confident first."""
+    confidence: Floats
+    known_ranks: Ints
+    """The rank of each known pair's second document among the candidates of its first, or 0 if it is not there."""
+
+    def confident(self) -> Ints:
+        return self.pairs[self.confidence >= CONFIDENT]
+
+    @property
+    def reliable(self) -> bool:
+        """Whether there is more to these matches than unrelated collections would show."""
+        recovered = np.count_nonzero(self.known_ranks == 1)
+        if recovered >= max(3, len(self.known_ranks) / 5):
+            return True
+        return bool(np.count_nonzero(self.confidence >= 0.9) >= max(_RELIABLE * len(self.pairs), 3))
+
+
+def match(a: Side, b: Side, prior: Floats, known: Ints, refused: Ints, probes: Ints | None = None) -> Matches:
+    """Find partners in `b` for the `probes` of `a`, by default all. Documents in `known` pairs are taken.
+
+    No pair in `refused` is made.
+    """
+    probes = np.arange(len(a.days)) if probes is None else probes
+    forward = _candidates(a, probes, b, prior)
+    everyone = len(probes) == len(a.days)
+    wanted = np.arange(len(b.days)) if everyone else np.unique(forward.rows[:, :_CHOICES])
+    backward = _candidates(b, wanted, a, reversed_prior(prior))
+    graph = _Graph(probes, forward, wanted, backward)
+
+    margins = graph.scores - _hubness(forward)[graph.at_a] / 2 - _hubness(backward)[graph.at_b] / 2
+    free = ~np.isin(graph.a, known[:, 0]) & ~np.isin(graph.b, known[:, 1])
+    matched = graph.one_to_one(margins, free & ~graph.among(refused))
+    partners = np.vstack([known, graph.pairs(matched)])
+    decoys = graph.one_to_one(margins, ~graph.among(partners))
+
+    partner_of_a, partner_of_b = np.full(len(a.days), -1), np.full(len(b.days), -1)
+    partner_of_a[partners[:, 0]], partner_of_b[partners[:, 1]] = partners[:, 1], partners[:, 0]
+    size_gaps = a.evidence["size"][graph.a] - b.evidence["size"][graph.b]
+    usual_gap = np.median(size_gaps[matched]) if len(matched) else 0
+    other = np.column_stack([prior[lag_bins(a.days[graph.a], b.days[graph.b])], np.abs(size_gaps - usual_gap)])
+    real = np.hstack([graph.features(matched, graph.b[matched], graph.a[matched]), other[matched]])
+    gone = partner_of_a[graph.a[decoys]], partner_of_b[graph.b[decoys]]
+    false = np.hstack([graph.features(decoys, *gone), other[decoys]])
+
+    # Taking away a false partner leaves a decoy that is too weak, so a decoy counts as far as that partner was true.
+    confidence = confidences(real, false, np.ones(len(decoys)))
+    trust = np.zeros(len(a.days))
+    trust[partners[:, 0]] = np.concatenate([np.ones(len(known)), confidence])
+    confidence = confidences(real, false, 0.1 + 0.9 * trust[graph.a[decoys]])
+    order = np.lexsort((-margins[matched], -confidence))
+    return Matches(graph.pairs(matched[order]), confidence[order], _known_ranks(probes, forward, known))
+
+
+class _Graph:
+    """Each probe's best few candidates as edges, with the candidate lists of both ends at hand."""
+
+    def __init__(self, probes: Ints, forward: Nearest, wanted: Ints, backward: Nearest) -> None:
+        self.forward, self.backward = forward, backward
+        self.at_a, ranks = np.nonzero(np.isfinite(forward.scores[:, :_CHOICES]))
+        self.a, self.b = probes[self.at_a], forward.rows[self.at_a, ranks]
+        self.at_b = np.searchsorted(wanted, self.b)
+        self.scores = forward.scores[self.at_a, ranks]
+
+    def pairs(self, edges: Ints) -> Ints:
+        return np.column_stack([self.a[edges], self.b[edges]])
+
+    def among(self, pairs: Ints) -> Bools:
+        return pairs_among(np.column_stack([self.a, self.b]), pairs)
+
+    def one_to_one(self, margins: Floats, allowed: Bools) -> Ints:
+        """Greedy matching: edges that are the best of both their ends, then the same among what is left."""
+        edges = np.flatnonzero(allowed)
+        edges = edges[np.argsort(-margins[edges], kind="stable")]
+        chosen = []
+        for _ in range(2):
+            firsts = (np.unique(end[edges], return_index=True)[1] for end in (self.a, self.b))
+            best = edges[np.intersect1d(*firsts)]
+            chosen.append(best)
+            edges = edges[~np.isin(self.a[edges], self.a[best]) & ~np.isin(self.b[edges], self.b[best])]
+        return np.concatenate(chosen)
+
+    def features(self, edges: Ints, without_b: Ints, without_a: Ints) -> Floats:
+        """How far each edge stands above its rivals, were the documents `without_…` not there."""
+        of_a = _rivals(self.forward, self.at_a[edges], self.b[edges], without_b)
+        of_b = _rivals(self.backward, self.at_b[edges], self.a[edges], without_a)
+        scores = self.scores[edges]
+        usual, best = (of_a.mean(axis=1) + of_b.mean(axis=1)) / 2, np.maximum(of_a[:, 0], of_b[:, 0])
+        return np.column_stack([scores - usual, scores - best, scores])
+
+
+def _candidates(own: Side, rows: Ints, other: Side, prior: Floats) -> Nearest:
+    queries = own.vectors if len(rows) == len(own.days) else own.vectors[rows]
+    found, cosines = nearest_in_cells(queries, other.vectors, _DEPTH)
+    for block in slices(len(rows), 4096):
+        cosines[block] = content_scores(own.evidence[rows[block]], other.evidence[found[block]], cosines[block])
+    columns, scores = best_columns(
+        cosines + DATE_WEIGHT * prior[lag_bins(own.days[rows, None], other.days[found])], _RIVALS + 2
+    )
+    return Nearest(np.take_along_axis(found, columns, axis=1), scores)
+
+
+def _hubness(found: Nearest) -> Floats:
+    means: Floats = np.nan_to_num(found.scores[:, :_RIVALS], neginf=0).mean(axis=1)
+    return means
+
+
+def _rivals(found: Nearest, at: Ints, *left_out: Ints) -> Floats:
+    gone = (found.rows[at, :, None] == np.column_stack(left_out)[:, None, :]).any(axis=2)
+    return np.nan_to_num(best_columns(np.where(gone, -np.inf, found.scores[at]), _RIVALS).scores, neginf=0)
+
+
+def _known_ranks(probes: Ints, forward: Nearest, known: Ints) -> Ints:
+    known = known[np.isin(known[:, 0], probes)]
+    at = np.searchsorted(probes, known[:, 0])
+    hits = (forward.rows[at] == known[:, 1:]) & np.isfinite(forward.scores[at])
+    return np.where(hits.any(axis=1), hits.argmax(axis=1) + 1, 0)

@@ -1,0 +1,88 @@
+"""Pairs joined into stories, each told in two or more languages, and a point in the space for each story."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from aligner.arrays import Floats, Ints
+
+from .ridge import Ridge
+from .space import Links
+
+type _Document = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class Stories:
+    count: int
+    rows: Mapping[str, Ints]
+    """Each language's training documents."""
+    numbers: Mapping[str, Ints]
+    """The story that each of them tells."""
+
+    def links(self) -> Links:
+        """The pairs that the stories imply."""
+        links = {}
+        for a, b in combinations(sorted(self.rows), 2):
+            _, of_a, of_b = np.intersect1d(self.numbers[a], self.numbers[b], return_indices=True)
+            links[a, b] = np.column_stack([self.rows[a][of_a], self.rows[b][of_b]])
+        return links
+
+
+def join_stories(known: Links, mined: Links, most: int) -> Stories:
+    """Keep at most `most` documents of each language: known pairs first, then the mined ones in their order."""
+    story_of: dict[_Document, list[_Document]] = {}
+    used: Counter[str] = Counter()
+    for links in (known, mined):
+        for pair in _in_turns(links):
+            first, second = (story_of.get(document, [document]) for document in pair)
+            new = [lang for lang, row in pair if (lang, row) not in story_of]
+            clash = links is mined and not {lang for lang, _ in first}.isdisjoint(lang for lang, _ in second)
+            if first is not second and not clash and all(used[lang] < most for lang in new):
+                used.update(new)
+                story_of |= dict.fromkeys(first + second, first + second)
+    numbers: dict[_Document, int] = {}
+    members: dict[str, list[tuple[int, int]]] = {}
+    for (lang, row), story in sorted(story_of.items()):
+        members.setdefault(lang, []).append((row, numbers.setdefault(story[0], len(numbers))))
+    tables = {lang: np.array(table) for lang, table in members.items()}
+    return Stories(
+        len(numbers), {lang: t[:, 0] for lang, t in tables.items()}, {lang: t[:, 1] for lang, t in tables.items()}
+    )
+
+
+def story_points(stories: Stories, ridges: Mapping[str, Ridge], dimensions: int) -> Floats:
+    """Orthonormal columns that every language can predict well: generalised CCA, stopped after a few iterations.
+
+    Run to the end, it would keep only the broadest directions and lose what tells two close stories apart.
+    """
+    if stories.count <= dimensions:
+        return np.eye(stories.count, dtype=np.float32)
+    points: Floats = np.random.default_rng(0).standard_normal((stories.count, dimensions), np.float32)
+    tellings = np.bincount(np.concatenate(list(stories.numbers.values()))).astype(np.float32)[:, None]
+    for _ in range(ITERATIONS):
+        predicted = np.zeros_like(points)
+        for lang, ridge in ridges.items():
+            np.add.at(predicted, stories.numbers[lang], ridge.fitted(points[stories.numbers[lang]]))
+        predicted /= tellings
+        gram = (predicted.T @ predicted).astype(np.float64)
+        gram[np.diag_indices_from(gram)] += 1e-5 * gram.diagonal().max() + 1e-12
+        points = solve_triangular(np.linalg.cholesky(gram).astype(np.float32), predicted.T, lower=True).T
+    return np.ascontiguousarray(points)
+
+
+ITERATIONS = 2
+
+
+def _in_turns(links: Links) -> Iterable[tuple[_Document, _Document]]:
+    """The first pair of each two languages, then the second, so that a full hub starves none of them."""
+    turns = [
+        (place, (a, row_a), (b, row_b))
+        for (a, b), pairs in links.items()
+        for place, (row_a, row_b) in enumerate(pairs.tolist())
+    ]
+    return (turn[1:] for turn in sorted(turns))

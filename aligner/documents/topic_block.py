@@ -1,0 +1,52 @@
+"""The topical part of the joint space, from the paper's language models and its diffusion-kernel graph."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from aligner.arrays import Floats, unit_rows
+from aligner.parallel import sparse_dot
+from pseudoalign_types import TermCounts
+
+from .graph import Landmarks, root_models
+from .space import counts_of
+from .stories import Stories
+
+TOPIC_DIMENSIONS = 48
+
+
+def topic_points(stories: Stories, counts: Mapping[str, TermCounts]) -> Floats:
+    """Each story's principal components as a root language model, smoothed over its neighbours in every language."""
+    tellings = {lang: counts_of(counts[lang], rows) for lang, rows in stories.rows.items()}
+    models = {lang: root_models(told.matrix) for lang, told in tellings.items()}
+    points: Floats = np.random.default_rng(0).standard_normal((stories.count, 2 * TOPIC_DIMENSIONS), np.float32)
+    for _ in range(4):
+        basis = np.linalg.qr(points)[0]
+        points = _summed(
+            stories, {lang: _centred_kernel(m, basis[stories.numbers[lang]]) for lang, m in models.items()}
+        )
+    values, rotation = np.linalg.eigh(points.T @ points)
+    strongest = np.argsort(-values)[:TOPIC_DIMENSIONS]
+    # The columns now have the lengths of the kernel's eigenvalues. Their square roots give principal components.
+    points = unit_rows(points @ rotation[:, strongest] * (np.abs(values[strongest]) + 1e-9) ** -0.25)
+    around = {
+        lang: unit_rows(Landmarks.of(told).graph() @ points[stories.numbers[lang]]) for lang, told in tellings.items()
+    }
+    return unit_rows(points + SMOOTH * unit_rows(_summed(stories, around)))
+
+
+SMOOTH = 0.5
+
+
+def _centred_kernel(models: csr_array, vectors: Floats) -> Floats:
+    products = sparse_dot(models, sparse_dot(models.T.tocsr(), vectors - vectors.mean(axis=0)))
+    centred: Floats = products - products.mean(axis=0)
+    return centred
+
+
+def _summed(stories: Stories, by_language: Mapping[str, Floats]) -> Floats:
+    total = np.zeros((stories.count, next(iter(by_language.values())).shape[1]), np.float32)
+    for lang, values in by_language.items():
+        np.add.at(total, stories.numbers[lang], values)
+    return total

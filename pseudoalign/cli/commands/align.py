@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..options import EXISTING, workspace_argument
+from ..paper_options import paper_options
+
+if TYPE_CHECKING:
+    from pseudoalign.workspace import Workspace
+
+
+@click.command()
+@workspace_argument
+@click.option("--pairs", type=EXISTING, help="Known pairs: a table with the columns lang_a id_a lang_b id_b.")
+@click.option("--pairs-by-id", is_flag=True, help="Take documents with equal ids or file names as known pairs.")
+@click.option(
+    "--bitext",
+    type=EXISTING,
+    multiple=True,
+    help="Translations to learn from, never searched or published: a TMX file, or two Moses files (give it twice).",
+)
+@click.option("--encoder", metavar="NAME", help="A sentence-transformers model to use as one more view.")
+@click.option(
+    "--method", type=click.Choice(["joint", "manifold", "anchors", "lsi"]), default="joint", show_default=True
+)
+@click.option("--dimensions", type=int, help="manifold, lsi: dimensions of the space.  [default: 300]")
+@paper_options
+def align(workspace: "Workspace", pairs: Path | None, **options: Any) -> None:
+    """Fit one space for all languages, from known pairs or none."""
+    workspace.align(pairs or (), **{name: value for name, value in options.items() if value is not None})

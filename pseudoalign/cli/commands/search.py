@@ -1,0 +1,125 @@
+"""The commands that read the space: search, neighbors, pairs and evaluate."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..elastic import es_option, index_option
+from ..options import EXISTING, workspace_argument
+from ..output import format_option, write_rows
+
+if TYPE_CHECKING:
+    from pseudoalign.operations.pairing import Pair
+    from pseudoalign.operations.searching import Hit
+    from pseudoalign.workspace import Workspace
+
+
+def _filter_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in (
+        click.option("--within", metavar="3d", help="At most this far from the document's date: d, w, m or y."),
+        click.option("--until", metavar="DATE", help="Up to the end of this day, month or year."),
+        click.option("--since", metavar="DATE", help="From the start of this day, month or year."),
+        click.option(
+            "--to", metavar="L", multiple=True, help="A language to search; may repeat.  [default: all others]"
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def _fields(context: click.Context, parameter: click.Parameter, given: Sequence[str]) -> list[tuple[str, str]]:
+    parts = [each.partition("=") for each in given]
+    if not all(name and equals for name, equals, _ in parts):
+        raise click.BadParameter("write it as FIELD=VALUE")
+    return [(name, value) for name, _, value in parts]
+
+
+_k_option = click.option("-k", type=int, default=10, show_default=True, help="How many results for each query.")
+_field_option = click.option(
+    "--filter", metavar="FIELD=VALUE", multiple=True, callback=_fields, help="A value of a field of yours; may repeat."
+)
+_explain_option = click.option(
+    "--explain", is_flag=True, help="Show the term pairs and the date evidence of each match."
+)
+
+
+@click.command()
+@workspace_argument
+@click.argument("text", required=False)
+@click.option("--like", metavar="ID", help="Search with a stored document.")
+@click.option("--queries", type=EXISTING, help="A file of id<TAB>text lines.")
+@click.option("--lang", metavar="L", help="The language of the query.  [default: the one that fits it best]")
+@_filter_options
+@_field_option
+@_k_option
+@es_option
+@index_option
+@click.option("--show-query", is_flag=True, help="Print the plain kNN request for --index, and do not search.")
+@_explain_option
+@format_option("trec")
+def search(workspace: "Workspace", show_query: bool, explain: bool, form: str, **options: Any) -> None:
+    """Find documents in other languages, by text or by example."""
+    from pseudoalign.operations.searching import Hit
+
+    if not show_query:
+        _write_explained(Hit._fields, workspace.search(explain=explain, **options), explain, form)
+    elif options["index"]:
+        click.echo(workspace.show_query(**options))
+    else:
+        raise click.UsageError("--show-query needs --index.")
+
+
+@click.command()
+@workspace_argument
+@click.option("--lang", metavar="L", required=True, help="The language whose documents ask.")
+@_filter_options
+@_field_option
+@_k_option
+@format_option("trec")
+def neighbors(workspace: "Workspace", form: str, **options: Any) -> None:
+    """List every document's best matches: the pseudo-alignment."""
+    from pseudoalign.operations.searching import Neighbor
+
+    write_rows(Neighbor._fields, workspace.neighbors(**options), form)
+
+
+@click.command()
+@workspace_argument
+@click.option("--lang", metavar="L", help="Only pairs with this language, which comes first.")
+@_filter_options
+@click.option("--min-confidence", type=float, help="The least probability of being right.  [default: 0.5]")
+@_explain_option
+@format_option()
+def pairs(workspace: "Workspace", form: str, **options: Any) -> None:
+    """List the one-to-one pairs that tell the same story."""
+    from pseudoalign.operations.pairing import Pair
+
+    _write_explained(Pair._fields, workspace.pairs(**options), options["explain"], form)
+
+
+@click.command()
+@workspace_argument
+@click.option("--gold", type=EXISTING, required=True, help="The true pairs, as for `align --pairs`.")
+@click.option("--lang", metavar="L", help="Only from this language.")
+@_filter_options
+@click.option("--topic-field", default="topics", show_default=True, help="The field with topic labels, for TMRR.")
+@format_option()
+def evaluate(workspace: "Workspace", gold: Path, form: str, **options: Any) -> None:
+    """Measure MRR, P@1 and TMRR against true pairs."""
+    from pseudoalign.operations.pairing import Evaluation
+
+    write_rows(Evaluation._fields, workspace.evaluate(gold, **options), form)
+
+
+def _write_explained(fields: Sequence[str], rows: "Sequence[Hit | Pair]", explain: bool, form: str) -> None:
+    """The last field, the explanation, becomes two columns of text or none."""
+
+    def cells(row: "Hit | Pair") -> tuple[Any, ...]:
+        why = row.explanation
+        return (*row[:-1], why.term_summary(), why.date_summary()) if why else row[:-1]
+
+    write_rows([*fields[:-1], *(["terms", "dates"] if explain else [])], map(cells, rows), form)
+    if not rows:
+        click.echo("No results.", err=True)

@@ -1,0 +1,54 @@
+"""Texts to vectors with a saved model. It needs no JVM and no documents."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from aligner.arrays import Ints
+from aligner.documents.known_words import has_known_word, likeliest_languages
+from aligner.documents.model import Model
+from aligner.documents.scoring import Embedded
+from aligner.documents.space import Collection
+from indexer.counting import count_terms
+from pseudoalign_types import NO_DAY, PseudoalignError, TermCounts
+
+from .store.snapshot import SavedModel
+
+
+class Embedder:
+    def __init__(self, saved: SavedModel) -> None:
+        self.fingerprint = saved.fingerprint
+        self.model = Model.from_arrays(saved.arrays)
+
+    def embed(self, lang: str, texts: Iterable[str], days: Ints, counts: TermCounts | None = None) -> Embedded:
+        """Documents. Given their `counts`, the texts are read only for an encoder."""
+        return self.model.embed(lang, self.collection(lang, texts, days, counts))
+
+    def queries(self, lang: str, texts: Sequence[str]) -> Embedded:
+        """Free text. One with no known word gets a zero vector."""
+        collection = self.collection(lang, texts, np.full(len(texts), NO_DAY))
+        embedded = self.model.embed_queries(lang, collection)
+        if not self.model.encoder:
+            # Pieces of an unknown word are nearly always known, and would match something at random.
+            embedded.vectors[~has_known_word(self.model.arrays, lang, collection.counts)] = 0
+        return embedded
+
+    def languages_of(self, texts: Sequence[str]) -> list[str]:
+        """For each text, the language whose term statistics fit it best."""
+        return likeliest_languages(self.model.arrays, self.model.languages, count_terms(texts))
+
+    def collection(self, lang: str, texts: Iterable[str], days: Ints, counts: TermCounts | None = None) -> Collection:
+        self.require(lang)
+        encoded = None
+        if self.model.encoder:
+            from .encoder import encode
+
+            encoded = encode(self.model.encoder, texts := list(texts))
+        return Collection(count_terms(texts) if counts is None else counts, days, encoded)
+
+    def require(self, lang: str) -> None:
+        if lang not in self.model.languages:
+            raise PseudoalignError(
+                f"The model does not know the language {lang!r}. It has {', '.join(self.model.languages)}. "
+                "For another, index its documents and run `pseudoalign align`."
+            )

@@ -1,0 +1,110 @@
+"""The pairs of a workspace: those that `align` saved, and those of documents and languages that it did not match."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aligner.arrays import Bools, Floats, Ints, sample_rows
+from aligner.documents.fitting import Alignment, held_out_side
+from aligner.documents.matching import CONFIDENT, Side, match
+from aligner.documents.nearest import nearest_in_cells
+from aligner.documents.routes import PROBES
+from aligner.documents.scoring import Embedded
+from aligner.documents.space import NO_PAIRS, Links, pairs_among, pairs_between
+
+from .known_pairs import marked, resolve
+from .sources import EmbeddedSource
+from .store.shelves import Column, Shelf
+
+_SUITORS = 4
+
+type Scored = tuple[Ints, Floats]
+"""Pairs of rows, and the confidence of each."""
+
+
+def pair_tables(shelves: Mapping[str, Shelf], known: Links, alignment: Alignment) -> dict[str, NDArray[Any]]:
+    """By serial, so that a document which is replaced or removed drops out. Rows past a shelf are training text."""
+
+    def serials(a: str, b: str, rows: Ints) -> Ints:
+        return np.column_stack([shelves[a].serials[rows[:, 0]], shelves[b].serials[rows[:, 1]]])
+
+    tables: dict[str, NDArray[Any]] = {f"known.{a}.{b}": serials(a, b, rows) for (a, b), rows in known.items()}
+    for route, matches in alignment.matches.items():
+        a, b = sorted(route)
+        kept = slice(None if matches.reliable else 0)
+        tables[f"pairs.{a}.{b}"] = serials(a, b, pairs_between({route: matches.pairs[kept]}, a, b))
+        tables[f"confidence.{a}.{b}"] = matches.confidence[kept]
+    for lang, (rows, vectors) in alignment.held_out.items():
+        stored = rows < len(shelves[lang])
+        tables[f"held_out.{lang}.serials"] = shelves[lang].serials[rows[stored]]
+        tables[f"held_out.{lang}.vectors"] = vectors[stored].astype(np.float16)
+    return tables
+
+
+class PairTable:
+    """Of two languages in sorted order. The user's marks count at once."""
+
+    def __init__(self, source: EmbeddedSource, a: str, b: str) -> None:
+        self._source, self._tables = source, source.snapshot.tables
+        self.shelves = source.shelf(a), source.shelf(b)
+        right, self._refused = (
+            pairs_between(resolve(source.snapshot, marked(source.snapshot, right=mark)).links, a, b)
+            for mark in (True, False)
+        )
+        given = self._rows(self._tables.get(f"known.{a}.{b}", NO_PAIRS))
+        self.known = np.unique(np.vstack([given[self._allowed(given)], right]), axis=0)
+
+    def found(self) -> Scored:
+        """One-to-one pairs of the documents that are in no known pair, the most confident first."""
+        name = ".".join(shelf.lang for shelf in self.shelves)
+        if f"pairs.{name}" not in self._tables:
+            return self._match(None)
+        rows, confidence = self._rows(self._tables[f"pairs.{name}"]), self._tables[f"confidence.{name}"]
+        kept = self._allowed(rows) & _apart(rows, self.known)
+        rows, confidence = rows[kept], confidence[kept]
+        late = [np.flatnonzero(shelf.serials >= self._source.snapshot.commit.fitted_serial) for shelf in self.shelves]
+        if not any(map(len, late)):
+            return rows, confidence
+        more, more_confidence = self._match(late)
+        new = (np.isin(more[:, 0], late[0]) | np.isin(more[:, 1], late[1])) & _apart(
+            more, rows[confidence >= CONFIDENT]
+        )
+        kept = _apart(rows, more[new])
+        rows, confidence = np.vstack([rows[kept], more[new]]), np.concatenate([confidence[kept], more_confidence[new]])
+        order = np.argsort(-confidence, kind="stable")
+        return rows[order], confidence[order]
+
+    def _match(self, late: list[Ints] | None) -> Scored:
+        """Match everything, or the late documents together with enough others to calibrate by."""
+        prior = self._source.embedder.model.lag_prior(*(shelf.lang for shelf in self.shelves))
+        with self._side(self.shelves[0]) as a, self._side(self.shelves[1]) as b:
+            probes = None
+            if late and len(a.days) > PROBES:
+                suitors = nearest_in_cells(b.vectors[late[1]], a.vectors, _SUITORS).rows
+                probes = np.unique(np.concatenate([late[0], suitors.ravel(), sample_rows(len(a.days), PROBES)]))
+            matches = match(a, b, prior, self.known, self._refused, probes)
+        kept = slice(None if matches.reliable else 0)
+        return matches.pairs[kept], matches.confidence[kept]
+
+    def _side(self, shelf: Shelf) -> AbstractContextManager[Side]:
+        held_out = None
+        if f"held_out.{shelf.lang}.serials" in self._tables:
+            rows = shelf.find_serials(self._tables[f"held_out.{shelf.lang}.serials"])
+            held_out = rows[rows >= 0], self._tables[f"held_out.{shelf.lang}.vectors"][rows >= 0]
+        embedded = Embedded(Column(shelf, "vectors")[None], Column(shelf, "evidence")[:])
+        return held_out_side(self._source.embedder.model, embedded, shelf.days, held_out)
+
+    def _rows(self, serials: Ints) -> Ints:
+        return np.column_stack([shelf.find_serials(side) for shelf, side in zip(self.shelves, serials.T, strict=True)])
+
+    def _allowed(self, rows: Ints) -> Bools:
+        allowed: Bools = (rows >= 0).all(axis=1) & ~pairs_among(rows, self._refused)
+        return allowed
+
+
+def _apart(rows: Ints, others: Ints) -> Bools:
+    """Which pairs share no document with any of `others`."""
+    return ~np.isin(rows[:, 0], others[:, 0]) & ~np.isin(rows[:, 1], others[:, 1])

@@ -1,0 +1,74 @@
+"""The best k documents of some languages for each query, from either store."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from aligner.arrays import Ints, slices
+from aligner.documents.nearest import best_columns
+from aligner.documents.scoring import Embedded
+from pseudoalign_types import Filter, PseudoalignError
+
+from .sources import Source
+
+MOST_HITS = 5000
+_CANDIDATES_AT_ONCE = 300_000
+
+
+class Queries(NamedTuple):
+    lang: str
+    embedded: Embedded
+    days: Ints | None
+    """Those of documents. Free text has none, and gets no date prior or hubness correction."""
+
+
+class Ranked(NamedTuple):
+    """Hits as columns, query by query and best first."""
+
+    queries: list[int]
+    ranks: list[int]
+    langs: list[str]
+    ids: list[str]
+    scores: list[float]
+    days: list[int]
+    titles: list[str | None]
+
+
+def depth_for(k: int) -> int:
+    """How many candidates reranking looks at."""
+    if not 1 <= k <= MOST_HITS:
+        raise PseudoalignError(f"k must be from 1 to {MOST_HITS:,}, not {k}.")
+    return max(100, k + k // 4)
+
+
+def rank(source: Source, queries: Queries, filter: Filter, k: int) -> Iterator[Ranked]:
+    """A block of queries at a time. One with a zero vector has no hits."""
+    model, depth = source.embedder.model, depth_for(k)
+    asking = np.flatnonzero(queries.embedded.vectors.any(axis=1))
+    for block in slices(len(asking), max(1, _CANDIDATES_AT_ONCE // depth // len(filter.langs))):
+        rows = asking[block]
+        vectors, evidence = queries.embedded.vectors[rows], queries.embedded.evidence[rows]
+        found = [source.candidates(vectors, replace(filter, langs=(lang,)), depth) for lang in filter.langs]
+        scores = [
+            model.query_scores(evidence, each.evidence, each.cosines)
+            if queries.days is None
+            else model.document_scores(
+                (queries.lang, lang), (evidence, queries.days[rows]), (each.evidence, each.days), each.cosines
+            )
+            for lang, each in zip(filter.langs, found, strict=True)
+        ]
+        columns, best = best_columns(np.hstack(scores), k)
+        at, ranks = np.nonzero(np.isfinite(best))
+        columns = columns[at, ranks]
+        owners = np.repeat(np.arange(len(found)), [each.shape[1] for each in scores])[columns]
+        handles = np.hstack([each.handles for each in found])[at, columns]
+        labels = np.empty((3, len(at)), object)
+        for owner, (lang, each) in enumerate(zip(filter.langs, found, strict=True)):
+            distinct, repeats = np.unique(handles[owners == owner], return_inverse=True)
+            described = np.array([[lang] * len(distinct), *each.describe(distinct)], object)
+            labels[:, owners == owner] = described[:, repeats]
+        langs, ids, titles = labels.tolist()
+        days = np.hstack([each.days for each in found])[at, columns].tolist()
+        yield Ranked(rows[at].tolist(), (ranks + 1).tolist(), langs, ids, best[at, ranks].tolist(), days, titles)
