@@ -110,15 +110,20 @@ class Store:
         """The operating system's lock, which ends with the process however that ends."""
         from filelock import FileLock, Timeout
 
-        self._root.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self._root / _LOCK)
-        try:
-            lock.acquire(0 if wait is None else wait)
-        except Timeout:
-            if wait is not None:
-                raise PseudoalignError(f"Another command is writing to {self.path}. Try again later.") from None
-            _log.warning("Waiting for another command that is writing to %s.", self.path)
-            lock.acquire()
+        seconds = 0 if wait is None else wait
+        while not lock.is_locked:
+            self._root.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire(seconds)
+            except Timeout:
+                if wait is not None:
+                    raise PseudoalignError(f"Another command is writing to {self.path}. Try again later.") from None
+                _log.warning("Waiting for another command that is writing to %s.", self.path)
+                seconds = -1
+            except FileNotFoundError:
+                if self._root.exists():  # If not, the other writer failed to make the workspace and took it away.
+                    raise
         try:
             yield
         finally:
