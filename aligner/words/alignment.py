@@ -9,9 +9,8 @@ from aligner.arrays import Ints
 from pseudoalign_types import Progress, no_progress
 
 from .corpus import Corpus, runs, starts_of
-from .kernels import REACH
 from .links import Links, symmetrize
-from .model import CLASSES, WordModel
+from .model import JUMPS, WordModel
 from .spelling import unaccented
 from .training import LONGEST, Posteriors, Trainer, stretches
 
@@ -64,7 +63,7 @@ def align_words(
 
 def _blank() -> WordModel:
     never = np.empty(0, np.int64)
-    jumps = np.zeros((2, 2, CLASSES, 2 * REACH + 1), np.float32)
+    jumps = np.zeros(JUMPS, np.float32)
     return WordModel(([], []), (never, never), csr_array((0, 0), dtype=np.float32), jumps)
 
 

@@ -47,7 +47,8 @@ class Corpus:
         return len(self.starts) - 1
 
     def __getitem__(self, sentence: int) -> list[str]:
-        return [self.words[word] for word in self.tokens[self.starts[sentence] : self.starts[sentence + 1]].tolist()]
+        start, end = self.starts[:-1][sentence], self.starts[1:][sentence]
+        return [self.words[word] for word in self.tokens[start:end].tolist()]
 
     @property
     def lengths(self) -> Ints:
@@ -77,3 +78,8 @@ class Corpus:
         """Sentences × words."""
         ones = np.ones(len(self.tokens), np.float32)
         return csr_array((ones, (self.sentence_numbers, self.tokens)), shape=(len(self), len(self.words)))
+
+
+def numbered(spellings: Iterable[str]) -> Ints:
+    """One number for each distinct spelling, in order of first appearance."""
+    return Corpus.of([spellings]).tokens

@@ -117,7 +117,8 @@ def _by_posterior(posteriors: Posteriors, links: Links, a: Corpus, b: Corpus, mo
         free = np.bincount(np.concatenate([mine[agreed], taken]), minlength=size) == 0
         likely = np.flatnonzero(free[mine] & (posterior > _ONE_SIDED))
         cells = theirs * (size + 1) + mine
-        beside = np.isin(cells[likely] + [[-1], [1]], cells[agreed], kind="sort").any(0)
+        sure = np.sort(cells[agreed])
+        beside = np.searchsorted(sure, cells[likely] + 2) > np.searchsorted(sure, cells[likely] - 1)
         chosen = chosen | (np.bincount(likely[beside], minlength=len(mine)) > 0)
     joined = Links(*map(np.concatenate, zip(links.where(chosen), attached, strict=True)))
     return joined.where(np.argsort(joined.a * len(b.tokens) + joined.b, kind="stable"))

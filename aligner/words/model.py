@@ -9,8 +9,11 @@ from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints
 
+from .kernels import REACH
+
 CLASSES = 102
 """The edge of a sentence, any rare word, and one class for each of the hundred commonest words."""
+JUMPS = (2, 2, CLASSES, 2 * REACH + 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,5 +39,12 @@ class WordModel:
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         a, b = (arrays[f"words_{side}"].tobytes().decode().split("\n")[:-1] for side in "ab")
         counts = csr_array((arrays["counts"], arrays["columns"], arrays["starts"]), shape=(len(a), len(b)))
+        # The compiled loops trust these shapes.
         counts.check_format()
-        return cls((a, b), (arrays["frequencies_a"], arrays["frequencies_b"]), counts, arrays["jumps"])
+        jumps = arrays["jumps"].astype(np.float32).reshape(JUMPS)
+        frequencies = arrays["frequencies_a"].reshape(len(a)), arrays["frequencies_b"].reshape(len(b))
+        return cls((a, b), frequencies, counts.astype(np.float32), jumps)
+
+    def turned(self) -> "WordModel":
+        """The same model with A and B changing places."""
+        return WordModel(self.words[::-1], self.frequencies[::-1], self.counts.T.tocsr(), self.jumps[::-1].copy())

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import regex
+import Stemmer
 from anyascii import anyascii
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
@@ -36,6 +37,15 @@ def stem(word: str, letters: int) -> str:
     if word[:1].isdigit():
         return word
     return word[: letters // _LETTERS_IN_IDEOGRAPH if not word.isascii() and _IDEOGRAPH.match(word) else letters]
+
+
+def snowball_stems(words: Sequence[str], lang: str) -> Sequence[str]:
+    """The words themselves in a language that has no stemmer."""
+    try:
+        stemmer = Stemmer.Stemmer(lang.split("-")[0], 0)
+    except KeyError:
+        return words
+    return [unaccented(word) for word in stemmer.stemWords(words)]
 
 
 def inflectable(word: str) -> bool:

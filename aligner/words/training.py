@@ -4,19 +4,18 @@ Both directions read one table of link counts, which is pooled over stems and st
 In the HMM a cell does not see its own count, so a rare word cannot vouch for itself and collect its neighbours.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, Ints
+from aligner.arrays import Floats, Ints, slices
+from aligner.parallel import in_parallel
 
 from . import kernels
-from .corpus import Corpus, runs, starts_of
+from .corpus import Corpus, numbered, runs, starts_of
 from .kernels import REACH
 from .model import CLASSES, WordModel
 from .spelling import likeness, stem
@@ -46,11 +45,6 @@ class Posteriors(NamedTuple):
     reverse: Floats
 
 
-def in_parallel[T, R](work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
-        yield from pool.map(work, items)
-
-
 def stretches(starts: Ints, size: int) -> list[tuple[int, int]]:
     """Cut the runs that begin at `starts` into consecutive groups of about `size` items."""
     cuts = np.unique([0, *np.searchsorted(starts, np.arange(size, starts[-1], size)), len(starts) - 1])
@@ -62,7 +56,7 @@ class _Side:
 
     def __init__(self, corpus: Corpus, frequencies: Ints, *, counted: bool) -> None:
         self.corpus, self.frequencies = corpus, frequencies
-        self.stems = [Corpus.of([[stem(word, n) for word in corpus.words]]).tokens for n in _STEM_LETTERS]
+        self.stems = [numbered(stem(word, n) for word in corpus.words) for n in _STEM_LETTERS]
         pooled = [np.bincount(stems, frequencies)[stems] for stems in self.stems]
         self.others = (np.stack([*pooled, frequencies]) - counted).clip(0).astype(np.float32)
         commonest = np.argsort(-frequencies, kind="stable")[: min(CLASSES - 2, np.count_nonzero(frequencies))]
@@ -136,7 +130,7 @@ class Trainer:
                 # Model 1 is so unsure that the plain product would leave almost no counts to go on.
                 np.sqrt(agreed, out=agreed)
             cells = np.flatnonzero(agreed > _LEAST_COUNT)
-            return cells, agreed[cells], jumps
+            return cells.astype(np.int32), agreed[cells], jumps
 
         counts, seen = np.zeros(len(self._columns), np.float32), np.zeros_like(self._jumps)
         counts[self._known[0]] = self._known[1]
@@ -144,7 +138,7 @@ class Trainer:
         for chunk, (cells, shares, jumps) in zip(self._chunks, in_parallel(expect, self._chunks), strict=True):
             np.add.at(counts, self._pairs(chunk)[cells], shares)
             seen += jumps
-            own[chunk] = cells.astype(np.int32), shares
+            own[chunk] = cells, shares
         self._counts[-1], self._own = counts, own
         if hmm:
             self._jumps = seen
@@ -188,12 +182,11 @@ class Trainer:
             groups = self._starts[np.flatnonzero(np.diff(self._a.stems[level], prepend=-1, append=-1))]
             kernels.pool_counts(groups, self._columns, self._b.stems[level], self._counts[-1], self._counts[level])
 
-        def update(start: int) -> None:
-            pairs = slice(start, start + _CHUNK)
+        def update(pairs: slice) -> None:
             self._ratios[pairs, 0], self._ratios[pairs, 1] = self._lexical(pairs).T
 
-        list(in_parallel(pool, range(len(_STEM_LETTERS))))
-        list(in_parallel(update, range(0, len(self._columns), _CHUNK)))
+        in_parallel(pool, range(len(_STEM_LETTERS)))
+        in_parallel(update, slices(len(self._columns), _CHUNK))
 
     def _inference(self, hmm: bool) -> Callable[[tuple[int, int]], tuple[Floats, Floats]]:
         """Under the present counts: from a chunk of sentences to its posteriors (cells × 2) and expected jumps."""

@@ -1,0 +1,1 @@
+"""Words, phrases and lexicons: the functions behind the commands of those names."""
