@@ -13,7 +13,7 @@ from pseudoalign_types import Document, Progress, PseudoalignError, no_progress
 
 from . import bulk
 from .connection import Connection, ElasticsearchError, Json, describe, path
-from .existing import Record, mappings
+from .existing import Record, mappings, vector_fields
 from .fields import FORMAT, OWN, Embedding, digest, line, searched_properties, searched_source
 from .reading import Slice, count, pages, refresh, slice_pages
 
@@ -41,11 +41,13 @@ class Enrichment(NamedTuple):
 class Embedder(NamedTuple):
     model: str
     dimensions: int
-    fields: Sequence[str]
-    """The fields of `_source` that `read` looks at."""
     read: Callable[[Record], Document]
     """Raises PseudoalignError for a record that is no document."""
+    check: Callable[[Record], object]
+    """Raises also for a record that lacks an optional field. Some record must pass it."""
     embed: Callable[[Sequence[Document]], Sequence[Embedding | None]]
+    text_field: str | None = None
+    """The name that `read` was given for the text, kept so that a search can read a document again."""
 
 
 class Models(NamedTuple):
@@ -83,23 +85,29 @@ def enrich(
     *,
     part: Slice | None = None,
     progress: Progress = no_progress,
+    on_start: Callable[[], object] = lambda: None,
 ) -> Enrichment:
-    """Give a vector to each document of `part` that is new, changed or embedded by another model."""
+    """Give a vector to each document of `part` that is new, changed or embedded by another model.
+
+    `on_start` is called before the first write.
+    """
     found = mappings(connection, index)
     _check_updatable(connection, index, found)
     indices, models = ",".join(found), Models.of(found.values())
     count(connection, index)  # Fails at once with a shard down, where a refresh would wait for it.
     refresh(connection, index)
-    _check_readable(connection, index, embedder)
+    wanted = {"excludes": [*vector_fields(found.values()), f"{OWN}.*.evidence"]}
+    _check_readable(connection, index, embedder, wanted)
+    on_start()
     _add_fields(connection, index, embedder, models)
 
     # The serving model's vectors must stay. Those from before it go, so a document holds no more than two.
     retired = {model for model, turn in models.turns.items() if turn < models.serving_turn} - {embedder.model}
-    run = _Run(connection, embedder, retired)
+    run = _Run(connection, embedder, wanted, retired)
     has_vector = {"exists": {"field": f"{prefix(embedder.model)}vector", "_name": "vector"}}
     body = {
         "query": {"bool": {"filter": {"match_all": {}}, "should": has_vector}},
-        "_source": run.source_fields,
+        "_source": wanted,
         "seq_no_primary_term": True,
     }
     part = part if part and part.parts > 1 else None
@@ -135,13 +143,13 @@ def _check_updatable(connection: Connection, index: str, found: dict[str, Json])
             raise PseudoalignError(f"{name} has a field of its own called {OWN}. Nothing was written. Use `publish`.")
 
 
-def _check_readable(connection: Connection, index: str, embedder: Embedder) -> None:
+def _check_readable(connection: Connection, index: str, embedder: Embedder, wanted: Json) -> None:
     """A misspelt field name must not replace every vector with none."""
     first = None
-    for hits in pages(connection, index, {"_source": list(embedder.fields)}, size=100):
+    for hits in pages(connection, index, {"_source": wanted}, size=100):
         for hit in hits:
             try:
-                embedder.read(_record(hit))
+                embedder.check(_record(hit))
             except PseudoalignError as error:
                 first = first or error
             else:
@@ -155,6 +163,7 @@ def _add_fields(connection: Connection, index: str, embedder: Embedder, models: 
     if turn <= models.serving_turn and embedder.model not in models.serving:
         turn = max(models.turns.values(), default=0) + 1
     properties = searched_properties(embedder.dimensions)
+    properties["text_field"] = {"type": "keyword", "index": False, "doc_values": False}
     # Not in the mapping's `_meta`, which is its owner's, and can only be replaced whole.
     properties["digest"]["meta"] = {"turn": str(turn), "format": str(FORMAT)}
     _put_own(connection, index, {_MODEL + embedder.model: {"properties": properties}})
@@ -195,15 +204,13 @@ def _name(hit: Json) -> str:
 class _Run:
     connection: Connection
     embedder: Embedder
+    wanted: Json
+    """Which parts of `_source` to read."""
     retired: set[str]
     documents: int = 0
     written: int = 0
     without_vector: set[str] = field(default_factory=set)
     unreadable: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def source_fields(self) -> list[str]:
-        return [*self.embedder.fields, f"{OWN}.*.digest"]
 
     def counted(self, hit_pages: Iterable[list[Json]], progress: Progress) -> Iterator[list[Json]]:
         for hits in hit_pages:
@@ -225,7 +232,7 @@ class _Run:
 
     def read_again(self, addresses: list[Json]) -> Iterator[list[Json]]:
         for batch in batched(addresses, 500):
-            wanted = [address | {"_source": self.source_fields} for address in batch]
+            wanted = [address | {"_source": self.wanted} for address in batch]
             found = self.connection.request("POST", "/_mget", {"docs": wanted})["docs"]
             for hit in found:
                 if "error" in hit:
@@ -238,7 +245,7 @@ class _Run:
         embeddings = iter(self.embedder.embed([document for _, document, _ in stale if document]))
         for hit, document, stamp in stale:
             # An update merges, so what a document no longer has must be set to null.
-            source = dict.fromkeys(searched_properties(0))
+            source: Json = dict.fromkeys(searched_properties(0)) | {"text_field": self.embedder.text_field}
             if document:
                 source |= searched_source(document, next(embeddings))
                 if source["vector"] is None:
@@ -257,7 +264,7 @@ class _Run:
         except PseudoalignError as error:
             self.unreadable[_name(hit)] = str(error)
             return None, 0
-        read = [document.lang, document.id, document.date, document.title, document.text]
+        read = [document.lang, document.id, document.date, document.title, document.text, self.embedder.text_field]
         return document, digest(line({"of": read}))
 
     def _is_current(self, hit: Json, stamp: int) -> bool:

@@ -1,6 +1,6 @@
 """An index that someone else made: its mapping, and its documents as plain records."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pseudoalign_types import PseudoalignError
@@ -16,6 +16,11 @@ class Record(NamedTuple):
     index: str  # type: ignore[assignment]  # It hides tuple.index, which nobody needs here.
     id: str
     source: Json
+
+    def row(self, id_column: str | None) -> tuple[Json, str]:
+        """The source, with `_id` unless it has an id of its own, and where it is from."""
+        has_id = id_column != "_id" if id_column else "id" in self.source
+        return self.source if has_id else self.source | {"_id": self.id}, f"index {self.index}, _id {self.id}"
 
 
 def mappings(connection: Connection, index: str) -> dict[str, Json]:
@@ -35,18 +40,18 @@ def mapped_fields(mapping: Json, prefix: str = "") -> Iterator[tuple[str, Json]]
         yield from mapped_fields(definition, f"{prefix}{name}.")
 
 
+def vector_fields(found: Iterable[Json]) -> list[str]:
+    """Large, and of no use to a reader of text."""
+    named = (field for mapping in found for field in mapped_fields(mapping))
+    return sorted({name for name, definition in named if definition.get("type") in _VECTOR_TYPES})
+
+
 def records(connection: Connection, index: str) -> Iterator[Record]:
     """Every document, without its vectors and whatever else we have added to it."""
     found = mappings(connection, index)
     published = {name for name, mapping in found.items() if OWN in mapping.get("_meta", {})}
-    vectors = {
-        name
-        for mapping in found.values()
-        for name, definition in mapped_fields(mapping)
-        if definition.get("type") in _VECTOR_TYPES
-    }
     derived = published_properties(0).keys() - {"id", "lang", "date", "title", "text"}
-    for hits in pages(connection, index, {"_source": {"excludes": [OWN, *sorted(vectors)]}}):
+    for hits in pages(connection, index, {"_source": {"excludes": [OWN, *vector_fields(found.values())]}}):
         for hit in hits:
             source = hit.get("_source", {})
             if hit["_index"] in published:

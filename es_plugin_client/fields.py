@@ -111,7 +111,7 @@ def published_source(entry: Entry) -> Json:
     source = searched_source(document, embedding)
     source |= {"title": document.title, "text": document.text, "fields": dict(document.fields) or None}
     if place:
-        position = {"x": round(place.x, 4), "y": round(place.y, 4)}
+        position = {"x": round(place.x, 3), "y": round(place.y, 3)}
         source |= {"topic": place.topic, "topic_id": place.topic_id, "map": position}
     if counterparts:
         best_first = sorted(counterparts, key=lambda other: (-other.confidence, other.lang, other.id))

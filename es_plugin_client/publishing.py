@@ -60,15 +60,17 @@ def publish(
     model: str,
     dimensions: int,
     shards: int | None = None,
+    on_start: Callable[[], object] = lambda: None,
 ) -> Publication:
     """Make `alias` hold exactly `entries()`, embedded by the model whose fingerprint is `model`.
 
-    Without `shards`, a new index gets as many as the one it replaces.
+    Without `shards`, a new index gets as many as the one it replaces. `on_start` is called before the first write.
     """
     check_alias(alias)
     publisher = _Publisher(connection, alias)
     serving = publisher.serving()
     shards = shards or (publisher.indices()[serving].shards if serving else 1)
+    on_start()
     is_new = publisher.create(model, dimensions, shards)
     try:
         publisher.take_over()

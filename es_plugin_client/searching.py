@@ -1,17 +1,17 @@
 """kNN on a published or enriched index, with every filter inside the kNN clause."""
 
 import datetime
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import batched
 from typing import NamedTuple
 
 import orjson
 
-from pseudoalign_types import Filter, PseudoalignError
+from pseudoalign_types import Document, Filter, Key, PseudoalignError
 
 from .connection import PASSING_STATUSES, Connection, ElasticsearchError, Json, path
 from .enriching import Models, prefix
-from .existing import mapped_fields, mappings
+from .existing import mapped_fields, mappings, vector_fields
 from .fields import FORMAT, LONGEST_VALUE, OWN, Hit, Vector, line, read_hit, rounded
 from .reading import search, shortfall
 
@@ -33,6 +33,7 @@ class VectorIndex:
         self._connection, self.name = connection, name
         found = mappings(connection, name)
         self._mapped = {field: how for mapping in found.values() for field, how in mapped_fields(mapping)}
+        self._vector_fields = vector_fields(found.values())
         published = [meta for mapping in found.values() if (meta := mapping.get("_meta", {}).get(OWN))]
         enriched = Models.of(found.values())
         models = {meta["model"] for meta in published} | enriched.serving
@@ -45,7 +46,7 @@ class VectorIndex:
             raise PseudoalignError(f"{name} was published by another version of pseudoalign. Publish it again.")
         self.model: str = models.pop()
         self._prefix = "" if published else prefix(self.model)
-        self._index = next(iter(found)) if published else name
+        self.location = next(iter(found)) if published else name
 
     def holdings(self) -> dict[str, Holding]:
         undated = {"undated": {"missing": {"field": f"{self._prefix}date"}}}
@@ -54,7 +55,7 @@ class VectorIndex:
             "query": {"exists": {"field": f"{self._prefix}vector"}},
             "aggs": {"langs": {"terms": {"field": f"{self._prefix}lang", "size": 10_000}, "aggs": undated}},
         }
-        buckets = search(self._connection, self._index, body)["aggregations"]["langs"]["buckets"]
+        buckets = search(self._connection, self.location, body)["aggregations"]["langs"]["buckets"]
         return {bucket["key"]: Holding(bucket["doc_count"], bucket["undated"]["doc_count"]) for bucket in buckets}
 
     def nearest(self, queries: Iterable[tuple[Vector, Filter]], k: int) -> Iterator[list[Hit]]:
@@ -69,6 +70,19 @@ class VectorIndex:
             for vector, _ in batch:
                 hits = next(answers)["hits"]["hits"] if vector.any() else []
                 yield [read_hit(hit["fields"][evidence][0], 2 * hit["_score"] - 1) for hit in hits]
+
+    def find(self, key: Key, read_text: Callable[[Json, str | None], str]) -> Document | None:
+        """`read_text` gets the source of an enriched document, and the name that was given for its text."""
+        body = {"size": 1, "query": _only(key, self._prefix), "_source": {"excludes": self._vector_fields}}
+        for hit in search(self._connection, self.location, body)["hits"]["hits"]:
+            own = source = hit["_source"]
+            if self._prefix:
+                own = source.pop(OWN)[self._prefix.split(".")[1]]
+                own["text"] = read_text(source, own["text_field"])
+                own["title"] = own["evidence"] and read_hit(own["evidence"], 1).title
+            date = datetime.date.fromisoformat(own["date"]) if own.get("date") else None
+            return Document(*key, own["text"], own.get("title"), date)
+        return None
 
     def console_request(self, vector: Vector, where: Filter, k: int) -> str:
         """The same search as a person would write it, in the form that Kibana's Dev Tools take."""
@@ -85,7 +99,7 @@ class VectorIndex:
             if waiting:
                 header = line({"allow_partial_search_results": False})
                 lines = b"".join(header + line(body) for body in waiting.values())
-                given = self._connection.request("POST", path(self._index, "_msearch"), lines)["responses"]
+                given = self._connection.request("POST", path(self.location, "_msearch"), lines)["responses"]
                 answers |= zip(waiting, given, strict=True)
             errors = {number: error for number in waiting if (error := shortfall(answers[number]))}
             waiting = {number: bodies[number] for number in errors}
@@ -103,8 +117,7 @@ class VectorIndex:
             filters.append({"range": {f"{start}date": _days(where.since, where.until)}})
         filters += [{"term": {self._exact_field(name, value): value}} for name, value in where.fields]
         if where.exclude:
-            itself = [{"term": {f"{start}lang": where.exclude.lang}}, {"term": {f"{start}id": where.exclude.id}}]
-            filters.append({"bool": {"must_not": {"bool": {"filter": itself}}}})
+            filters.append({"bool": {"must_not": _only(where.exclude, start)}})
         return {
             "field": f"{start}vector",
             "k": k,
@@ -134,6 +147,10 @@ class VectorIndex:
         raise PseudoalignError(
             f"{name} is a text field of {self.name}, with no keyword sub-field to match whole values."
         )
+
+
+def _only(key: Key, start: str) -> Json:
+    return {"bool": {"filter": [{"term": {f"{start}lang": key.lang}}, {"term": {f"{start}id": key.id}}]}}
 
 
 def _days(since: datetime.date | None, until: datetime.date | None) -> Json:

@@ -59,7 +59,7 @@ def embedder(model="a", text="body"):
     def embed(documents):
         return [Embedding(vector_of(document.text, model), b"evidence") for document in documents]
 
-    return Embedder(model, DIMENSIONS, [text, "language"], read, embed)
+    return Embedder(model, DIMENSIONS, read, read, embed)
 
 
 def story(number):

@@ -1,0 +1,68 @@
+import re
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from pseudoalign.cli.elastic import es_option
+from pseudoalign.cli.layout_options import layout_options
+from pseudoalign.cli.options import workspace_argument
+
+if TYPE_CHECKING:
+    from indexer.reading.layout import Layout
+    from pseudoalign.workspace import Workspace
+
+
+@click.command("publish")
+@workspace_argument
+@es_option
+@click.option("--index", metavar="ALIAS", required=True, help="The name that applications search.")
+@click.option("--shards", type=click.IntRange(1, 1024), help="Primary shards.  [default: as before, or 1]")
+def publish_command(workspace: "Workspace", es: str | None, index: str, shards: int | None) -> None:
+    """Put the documents and their vectors in Elasticsearch, with no downtime.
+
+    With an unchanged model, only additions, changes and deletions are sent. After a refit, a new index is filled and
+    checked before the alias moves to it.
+    """
+    workspace.publish(es=es, index=index, shards=shards)
+
+
+def _slice(context: click.Context, parameter: click.Parameter, given: str | None) -> tuple[int, int] | None:
+    if given is None:
+        return None
+    if not (match := re.fullmatch(r"(\d{1,9})/(\d{1,9})", given.strip())):
+        raise click.BadParameter("expected I/N, such as 0/4")
+    return int(match[1]), int(match[2])
+
+
+@click.command("enrich")
+@workspace_argument
+@es_option
+@click.option("--index", metavar="NAME", required=True, help="The index, alias or pattern to add vectors to.")
+@click.option("--slice", "part", metavar="I/N", callback=_slice, help="Do part I of N, from 0/N up to N-1/N.")
+@layout_options
+def enrich_command(
+    workspace: "Workspace", es: str | None, index: str, part: tuple[int, int] | None, layout: "Layout"
+) -> None:
+    """Add vectors to an existing Elasticsearch index, as the field pseudoalign.vector.
+
+    Only documents that are new, changed or embedded by another model are written. WS may hold the model alone.
+    """
+    workspace.enrich(es=es, index=index, slice=part, **asdict(layout))
+
+
+@click.command("kibana")
+@workspace_argument
+@click.option("--index", metavar="ALIAS", required=True, help="The alias given to `publish`.")
+@click.option("--url", metavar="URL", help="Import into this Kibana or space; `cloud` is that of the Cloud id.")
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write this .ndjson file.")
+def kibana_command(workspace: "Workspace", index: str, url: str | None, output: Path | None) -> None:
+    """A Kibana data view, saved searches and a dashboard for a published index.
+
+    Without --url or --output, they go to stdout.
+    """
+    objects = workspace.kibana(index=index, url=url, output=output)
+    if not (url or output):
+        sys.stdout.write(objects)
