@@ -8,7 +8,7 @@ from typing import Any
 from pseudoalign_types import Key, PseudoalignError
 
 from .languages import fold_language, language_named
-from .records import Shape, fold_name, read_records
+from .records import Shape, fold_name, notes, read_records
 from .text import PathLike, name_of, read_lines
 from .values import read_id, read_prose
 
@@ -43,12 +43,12 @@ class _Lexicon:
 
 
 def read_pairs(path: PathLike) -> list[tuple[Key, Key]]:
-    return list(_read(path, _Pairs(), _pairs))
+    return _noted(list(_read(path, _Pairs(), _pairs)), path, "pairs")
 
 
 def read_lexicon(path: PathLike) -> list[tuple[str, str, float]]:
     """(source, target, score). The score is 1 where the file has none."""
-    return list(_read(path, _Lexicon(), _entry, spaces=True))
+    return _noted(list(_read(path, _Lexicon(), _entry, spaces=True)), path, "words")
 
 
 def read_queries(path: PathLike) -> list[tuple[str, str]]:
@@ -62,7 +62,13 @@ def read_queries(path: PathLike) -> list[tuple[str, str]]:
             raise PseudoalignError(f"{name_of(path)}, line {number}: expected an id, a tab and the text of the query")
         if queries.setdefault(name.strip(), text.strip()) != text.strip():
             raise PseudoalignError(f"{name_of(path)}, line {number}: another query has the id {name.strip()!r}")
-    return list(queries.items())
+    return _noted(list(queries.items()), path, "queries")
+
+
+def _noted[T](found: list[T], path: PathLike, what: str) -> list[T]:
+    if not found:
+        notes.warning("%s holds no %s.", name_of(path), what)
+    return found
 
 
 def _read[T](

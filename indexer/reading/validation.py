@@ -63,8 +63,7 @@ class Validator:
         return None
 
     def complaint(self, names: Iterable[Any]) -> str:
-        role = "id" if "text" in self._find(names).paths else "text"
-        return self._missing(role, names)
+        return self._missing(names, {"id", "text"} - self._find(names).paths.keys())
 
     def documents(self, records: Iterable[Record], lang: str | None = None) -> Iterator[Located]:
         """The documents of one source, in order. `lang` is the language that its place suggests."""
@@ -90,7 +89,7 @@ class Validator:
             located, readings = waiting[0]
             raise PseudoalignError(f"{located.where}: the date could be {order.choices(readings or {})}")
         if last and unseen:
-            raise PseudoalignError(f"{last[1]} and all before it: {self._missing(min(unseen), last[0])}")
+            raise PseudoalignError(f"{last[1]} and all before it: {self._missing(last[0], unseen)}")
 
     def language(self, tag: str) -> str:
         if tag not in self._langs:
@@ -122,9 +121,8 @@ class Validator:
                 value = value.get(key, ...) if isinstance(value, Mapping) else ...
             if value is not ...:
                 values[role] = value
-        for role in ("text", "id"):
-            if role not in values:
-                raise PseudoalignError(self._missing(role, keys))
+        if "text" not in values or "id" not in values:
+            raise PseudoalignError(self._missing(keys, {"id", "text"} - values.keys()))
         fields = {str(key): record[key] for key in columns.others}
         for role, path in columns.paths.items():
             if len(path) > 1 and role in values and path[0] in fields:
@@ -167,9 +165,11 @@ class Validator:
         used = {path[0] for path in paths.values() if len(path) == 1}
         return _Columns(paths, [key for key in keys if key not in used])
 
-    def _missing(self, role: str, keys: Iterable[Any]) -> str:
+    def _missing(self, keys: Iterable[Any], roles: Collection[str]) -> str:
         found = ", ".join(repr(str(key)[:30]) for key in list(keys)[:20]) or "nothing"
-        return f"no {self._named[role] or role!r} among {found}. Name the column with --{role}-column"
+        names = " or ".join(repr(self._named[role] or role) for role in sorted(roles))
+        options = " and ".join(f"--{role}-column" for role in sorted(roles))
+        return f"no {names} among {found}. Name the column{'s' * (len(roles) > 1)} with {options}"
 
 
 def _without(fields: Mapping[str, Any], path: Sequence[str]) -> dict[str, Any]:

@@ -193,7 +193,7 @@ BAD = {
     "f.jsonl": (GOOD.replace('"a"', '"\\ud83d"'), "line 1: holds binary data or half of a surrogate pair"),
     "g.jsonl": (GOOD.replace("1", "1" * 25), "has lost digits"),
     "h.jsonl": (GOOD.replace('"en"', '"en, de"'), "--rename-lang 'en, de=TAG'"),
-    "i.json": (f"[\n{GOOD},\n{{}}]", "i.json, line 4: no 'text'"),
+    "i.json": (f"[\n{GOOD},\n{{}}]", "i.json, line 4: no 'id' or 'text' among nothing"),
     "a.jsonl.gz": (gzip.compress(JSONL.encode())[:-20], "a.jsonl.gz: cannot be read"),
     "a.csv": ("id,lang,text\n1,en,rain, then sun\n", "a.csv, line 2: 4 cell(s) for 3 columns"),
     "b.csv": ('id,lang,text\n1,en,"a\nb"\n2,en,"open\n3,en,c\n', "b.csv, line 4: a quote is not closed"),

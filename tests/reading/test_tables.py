@@ -57,6 +57,12 @@ def test_errors(save, read, content, message):
         read(save("f.tsv", content))
 
 
+@pytest.mark.parametrize("read", [read_pairs, read_lexicon, read_queries])
+def test_an_empty_file_is_reported(save, caplog, read):
+    assert read(save("f.tsv", "\n")) == []
+    assert "f.tsv holds no " in caplog.text
+
+
 def test_lines_stay_in_step(save):
     assert read_lines(save("a", "\ufeffa\rb\u2028c\x0c\r\n\n\nd")) == ["a\rb\u2028c\x0c", "", "", "d"]
     assert read_lines(save("a", "a\rb\r")) == ["a", "b"]
