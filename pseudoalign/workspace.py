@@ -1,7 +1,6 @@
-from .operations.aligning import Aligning
-from .operations.documents import Documents
-from .operations.pairing import Pairing
+from .operations.elastic import Elastic
+from .operations.showing import Showing
 
 
-class Workspace(Documents, Aligning, Pairing):
+class Workspace(Showing, Elastic):
     """A folder of documents in several languages, and the vector space that joins them."""
