@@ -196,7 +196,7 @@ def hmm(  # noqa: C901 - One forward-backward pass: calls between its loops woul
             later[p] = weights[steps, size + size - p] / total
         for step in range(steps - 1, -1, -1):
             j = _index(step)
-            before, after = classes[start + step - 1] if step else 0, classes[start + step]
+            before, after = _index(classes[start + step - 1] if step else 0), _index(classes[start + step])
             for i in range(states):
                 posterior = arrived[j, _index(i)] * later[_index(i + 1)]
                 cells[_index(first + i * state_stride + step * step_stride), direction] = posterior
@@ -212,9 +212,9 @@ def hmm(  # noqa: C901 - One forward-backward pass: calls between its loops woul
                 later[p] = later[p] * stay + onward * leaving[j, p]
                 mass = held[j, p] * leaving[j, p]
                 if mass * onward > _WORTH_COUNTING:
-                    here = np.int64(p) - 1
+                    here = np.int64(p).item() - 1
                     for to in range(max(0, here - REACH), min(states, here + REACH + 1)):
                         expected = mass * weights[j, shift + _index(to)] * ahead[_index(to)]
-                        seen[0, _index(before), _index(to - here + REACH)] += expected
-                        seen[1, _index(after), _index(to - here + REACH)] += expected
+                        seen[0, before, _index(to - here + REACH)] += expected
+                        seen[1, after, _index(to - here + REACH)] += expected
         first += states * steps

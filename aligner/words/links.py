@@ -120,7 +120,7 @@ def _by_posterior(posteriors: Posteriors, links: Links, a: Corpus, b: Corpus, mo
         sure = np.sort(cells[agreed])
         beside = np.searchsorted(sure, cells[likely] + 2) > np.searchsorted(sure, cells[likely] - 1)
         chosen = chosen | (np.bincount(likely[beside], minlength=len(mine)) > 0)
-    joined = Links(*map(np.concatenate, zip(links.where(chosen), attached, strict=True)))
+    joined = Links._make(map(np.concatenate, zip(links.where(chosen), attached, strict=True)))
     return joined.where(np.argsort(joined.a * len(b.tokens) + joined.b, kind="stable"))
 
 

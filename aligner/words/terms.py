@@ -16,6 +16,7 @@ _LONGEST_IN_CHARACTERS = 6
 _LEAST_COUNT = 3
 _LEAST_SCORE = 0.25
 _LEAST_COHESION = 0.15
+_OVER_CHANCE = 10
 
 
 class Terms(NamedTuple):
@@ -34,19 +35,24 @@ class _Phrases:
         self.counts = np.bincount(self.numbers[self.numbers >= 0])
         self._text, self._frequencies = text, text.frequencies
         self._content = _content_words(text)
+        self._spelled = np.array([word[:1].isalpha() for word in text.words])
 
     def term_like(self, starts: Ints, lengths: Ints) -> Bools:
         """Bounded by content words, and not a piece of one longer expression."""
         tokens, whole = self._text.tokens, self.counts[self.numbers[lengths - 1, starts]]
         longer = np.maximum(self._count(starts - 1, lengths + 1), self._count(starts, lengths + 1))
-        bounded: Bools = self._content[tokens[starts]] & self._content[tokens[starts + lengths - 1]]
-        return bounded & (longer < 0.8 * whole)
+        ends = tokens[[starts, starts + lengths - 1]]
+        # In a narrow field a content word can be as common as an article, but a few phrases hold much of its use.
+        content = self._spelled[ends] & (self._content[ends] | (whole >= _LEAST_COHESION * self._frequencies[ends]))
+        term_like: Bools = content.all(0) & (longer < 0.8 * whole)
+        return term_like
 
     def cohesive(self, starts: Ints, lengths: Ints) -> Bools:
-        """Of several words, one of which owes a good share of its occurrences to the phrase."""
+        """Of several words that do not meet by chance, one of which owes a good share of its uses to the phrase."""
         ends = self._frequencies[self._text.tokens[[starts, starts + lengths - 1]]]
-        share: Floats = self.counts[self.numbers[lengths - 1, starts]] / ends.min(0)
-        return (lengths > 1) & (share >= _LEAST_COHESION)
+        count, chance = self.counts[self.numbers[lengths - 1, starts]], ends.prod(0) / len(self._text.tokens)
+        cohesive: Bools = (lengths > 1) & (count >= _LEAST_COHESION * ends.min(0)) & (count > _OVER_CHANCE * chance)
+        return cohesive
 
     def _count(self, starts: Ints, lengths: Ints) -> Ints:
         numbers = self.numbers[lengths - 1, starts]
@@ -58,7 +64,7 @@ def _content_words(text: Corpus) -> Bools:
     share = text.frequencies / max(len(text.tokens), 1)
     letters = np.array([len(word) if inflectable(word) else 0 for word in text.words])
     common = np.select([letters == 0, letters <= 2, letters <= 4, letters <= 6], [0.015, 0.0002, 0.0015, 0.004], 1)
-    return np.array([word[:1].isalpha() for word in text.words]) & ((share < common) | (text.frequencies < 20))
+    return (share < common) | (text.frequencies < 20)
 
 
 def find_terms(a: Corpus, b: Corpus, links: Links) -> Terms:

@@ -25,6 +25,8 @@ LONGEST = 500
 
 _STEM_LETTERS = (3, 5)
 _COGNATE_LINKS = 0.6
+# In a text of ten words, a word is still far rarer than one in ten, and a cognate no coincidence.
+_FEWEST_TOKENS = 1000
 _NULL = 0.06
 _NULL_SMOOTHING = 5
 _JUMP_SMOOTHING = (20, 50)
@@ -97,7 +99,7 @@ class Trainer:
             _Side(text, before if frozen else before + text.frequencies, counted=not frozen)
             for text, before in zip((a, b), known.frequencies, strict=True)
         )
-        self._tokens = np.float32(self._a.frequencies.sum() + self._b.frequencies.sum()) / 2
+        self._tokens = np.float32(max((self._a.frequencies.sum() + self._b.frequencies.sum()) / 2, _FEWEST_TOKENS))
         sentences = a.sentence_numbers
         self._firsts_b, lengths_b = b.starts[sentences], b.lengths[sentences]
         self._first_cells = starts_of(lengths_b)

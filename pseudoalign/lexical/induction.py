@@ -22,7 +22,7 @@ from pseudoalign_types import Progress, PseudoalignError
 
 from .choices import LEAST_SCORE, MEASURES, METHODS, MOST_TRANSLATIONS, SEEDS, check_choice, check_range
 from .rows import Entry
-from .texts import Text, join_words, respell, words_of
+from .texts import Text, closed_up, respell, spaced
 
 _CANDIDATES = 5
 _CLOSE_COGNATE = 0.7
@@ -120,7 +120,7 @@ def _clues(material: Material, recipe: Recipe, links: LinkCounts | None, progres
         sides = []
         for lang, text in zip(material.langs, (a, b), strict=True):
             known = np.flatnonzero(well_attested(text))
-            sides.append((known, material.term_vectors(lang, [text.words[word] for word in known])))
+            sides.append((known, material.term_vectors(lang, [text.words[word] for word in known.tolist()])))
         clues["vectors"] = nearest_vectors(sides[0], sides[1], (len(a.words), len(b.words)), top)
     progress("Comparing words", 3, 3)
     return clues
@@ -146,9 +146,9 @@ def _words(material: Material, recipe: Recipe, scores: csr_array, support: dict[
 
 def _terms(material: Material, a: Corpus, b: Corpus, links: Links) -> Iterator[Entry]:
     spans, scores, counts = find_terms(a, b, links)
-    join = " ".join if material.pretokenized else join_words
+    join = str if material.pretokenized else closed_up
     sources, targets = (
-        map(join, words_of(Corpus(text.tokens, text.starts, _spellings(whole)), starts, lengths))
+        map(join, spaced(Corpus(text.tokens, text.starts, _spellings(whole)), starts, lengths))
         for text, whole, starts, lengths in ((a, material.a, *spans[:2]), (b, material.b, *spans[2:]))
     )
     for row in zip(sources, targets, scores.tolist(), counts.tolist(), strict=True):

@@ -5,7 +5,8 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from pseudoalign_types import Progress, PseudoalignError, no_progress
 
 from .choices import LONGEST_PHRASE, SYMMETRIZATIONS, check_choice, check_range
 from .links import aligned
-from .texts import Lines, join_words, load_lines, parallel_texts, words_of
+from .texts import Lines, closed_up, load_lines, parallel_texts, spaced
 
 _LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})(?::[0-9.]+)?")
 # Moses's own escapes for what its tables cannot hold. An ampersand is left, as text prepared for Moses is escaped.
@@ -41,13 +42,40 @@ class PhrasePair(NamedTuple):
     count_source: int
     count_pair: int
 
-    def moses(self) -> str:
-        line = "%s ||| %s ||| %g %g %g %g ||| %s ||| %d %d %d" % self  # noqa: UP031 - Twice as fast, for millions.
-        if line.count("|") == 12 and "[" not in line and "]" not in line:
-            return line
-        return self._replace(
-            source=self.source.translate(_MOSES_ESCAPES), target=self.target.translate(_MOSES_ESCAPES)
-        ).moses()
+
+@dataclass(frozen=True, repr=False)
+class PhraseTable:
+    """Iterating gives every `PhrasePair`, grouped by source. They are made as they are needed, and never held."""
+
+    _a: Corpus
+    _b: Corpus
+    _links: Links
+    _longest: int
+    _least: int
+    _progress: Progress
+
+    def __iter__(self) -> Iterator[PhrasePair]:
+        for rows in self._batches(self._a, self._b):
+            yield from map(PhrasePair._make, sorted(rows))
+
+    def moses(self) -> Iterator[str]:
+        """The lines of a Moses phrase table, in the byte order that its tools want."""
+        a, b = (replace(t, words=[word.translate(_MOSES_ESCAPES) for word in t.words]) for t in (self._a, self._b))
+        for rows in self._batches(a, b):
+            yield from sorted(map("%s ||| %s ||| %g %g %g %g ||| %s ||| %d %d %d".__mod__, rows))
+
+    def _batches(self, a: Corpus, b: Corpus) -> Iterator[Iterator[tuple[Any, ...]]]:
+        # The table comes in batches by the number of the first word, so the words are numbered in order.
+        order = sorted(range(len(a.words)), key=lambda word: a.words[word] + " ")
+        a = Corpus(np.argsort(order).astype(np.int32)[a.tokens], a.starts, [a.words[word] for word in order])
+        written = 0
+        for spans, scores, counts in score_phrases(a, b, self._links, longest=self._longest, least_count=self._least):
+            texts = spaced(a, spans.start_a, spans.length_a), spaced(b, spans.start_b, spans.length_b)
+            yield zip(*texts, *scores.T.tolist(), _inner_links(spans, self._links), *counts.T.tolist(), strict=True)
+            written += len(scores)
+            self._progress("Writing phrase pairs", written, None)
+        self._progress("Writing phrase pairs", written, written)
+        _notes.info("%s phrase pairs.", f"{written:,}")
 
 
 class Fragment(NamedTuple):
@@ -75,8 +103,8 @@ def phrases(
     symmetrize: str = "posterior",
     model: str | os.PathLike[str] | None = None,
     progress: Progress = no_progress,
-) -> Iterator[PhrasePair]:
-    """The phrase table of two line-parallel texts, row by row, in Moses's order.
+) -> PhraseTable:
+    """The phrase table of two line-parallel texts.
 
     The words are aligned as by `words`, unless `links` gives Pharaoh lines from another aligner.
     """
@@ -93,7 +121,7 @@ def phrases(
     else:
         text_a, text_b = parallel_texts(a, b, pretokenized=True)
         found = _read_links(links, text_a.shown, text_b.shown)
-    return _table(_sorted(text_a.shown), text_b.shown, found, max_length, min_count, progress)
+    return PhraseTable(text_a.shown, text_b.shown, found, max_length, min_count, progress)
 
 
 def fragments(
@@ -112,32 +140,9 @@ def fragments(
     places, texts = [], []
     for text, starts, lengths in ((text_a.shown, *spans[:2]), (text_b.shown, *spans[2:])):
         places += [(starts - text.starts[lines]).tolist(), (starts + lengths - text.starts[lines]).tolist()]
-        texts.append(map(" ".join if pretokenized else join_words, words_of(text, starts, lengths)))
+        texts.append(map(str if pretokenized else closed_up, spaced(text, starts, lengths)))
     _notes.info("%s fragments in %s pairs of lines.", f"{len(lines):,}", f"{len(text_a.shown):,}")
     return list(map(Fragment, lines.tolist(), *places, scores.tolist(), *texts))
-
-
-def _sorted(text: Corpus) -> Corpus:
-    """Numbered in the order of a table's lines, since the table comes in batches by first word."""
-    order = sorted(range(len(text.words)), key=lambda word: _in_table(text.words[word]))
-    return Corpus(np.argsort(order).astype(np.int32)[text.tokens], text.starts, [text.words[word] for word in order])
-
-
-def _in_table(phrase: str) -> str:
-    return (phrase.translate(_MOSES_ESCAPES) if "|" in phrase or "[" in phrase or "]" in phrase else phrase) + " ||| "
-
-
-def _table(a: Corpus, b: Corpus, links: Links, longest: int, least: int, progress: Progress) -> Iterator[PhrasePair]:
-    written = 0
-    for spans, scores, counts in score_phrases(a, b, links, longest=longest, least_count=least):
-        sources = list(map(" ".join, words_of(a, spans.start_a, spans.length_a)))
-        targets = list(map(" ".join, words_of(b, spans.start_b, spans.length_b)))
-        rows = map(PhrasePair, sources, targets, *scores.T.tolist(), _inner_links(spans, links), *counts.T.tolist())
-        yield from sorted(rows, key=lambda row: _in_table(row.source) + _in_table(row.target))
-        written += len(sources)
-        progress("Writing phrase pairs", written, None)
-    progress("Writing phrase pairs", written, written)
-    _notes.info("%s phrase pairs.", f"{written:,}")
 
 
 def _inner_links(spans: Spans, links: Links) -> list[str]:
@@ -147,7 +152,7 @@ def _inner_links(spans: Spans, links: Links) -> list[str]:
     in_a, in_b = links.a[inner] - spans.start_a.repeat(sizes), links.b[inner] - spans.start_b.repeat(sizes)
     names = [f"{i}-{j}" for i in range(LONGEST_PHRASE) for j in range(LONGEST_PHRASE)]
     text = Corpus(in_a * LONGEST_PHRASE + in_b, starts_of(sizes), names)
-    return list(map(" ".join, words_of(text, text.starts[:-1], sizes)))
+    return spaced(text, text.starts[:-1], sizes)
 
 
 def _read_links(source: Lines, a: Corpus, b: Corpus) -> Links:

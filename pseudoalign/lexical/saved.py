@@ -28,7 +28,7 @@ def save_model(path: str | os.PathLike[str], model: WordModel, langs: tuple[str,
 def load_model(path: str | os.PathLike[str], langs: tuple[str, str]) -> WordModel:
     """The model, turned round if it was trained with the two languages the other way."""
     try:
-        with np.lib.npyio.NpzFile(Path(path)) as arrays:
+        with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
             if str(arrays["format"]) != _FORMAT:
                 raise ValueError("another format")
             model, trained = WordModel.from_arrays(arrays), tuple(map(str, arrays["langs"]))

@@ -12,7 +12,7 @@ import regex
 
 from aligner.arrays import Ints
 from aligner.documents.topics import spelled
-from aligner.words.corpus import Corpus
+from aligner.words.corpus import Corpus, runs
 from aligner.words.training import LONGEST
 from indexer.reading.languages import fold_language
 from indexer.reading.text import name_of, read_lines
@@ -53,17 +53,15 @@ def respell(folded: Sequence[str], written: Sequence[str]) -> list[str]:
     return [forms.get(word, word) for word in folded]
 
 
-def words_of(text: Corpus, starts: Ints, lengths: Ints) -> list[list[str]]:
-    """The words of each run of tokens."""
-    words, tokens = text.words, text.tokens.data
-    return [
-        [words[token] for token in tokens[start : start + length]]
-        for start, length in zip(starts.tolist(), lengths.tolist(), strict=True)
-    ]
+def spaced(text: Corpus, starts: Ints, lengths: Ints) -> list[str]:
+    """The words of each run of tokens, with spaces between them. One join and one split serve all the runs."""
+    numbers = np.insert(text.tokens[runs(starts, lengths)], np.cumsum(lengths), len(text.words))
+    return (" ".join(np.array([*text.words, "\n"], object)[numbers].tolist()) + " ").split(" \n ")[:-1]
 
 
-def join_words(words: Sequence[str]) -> str:
-    """With spaces, except in scripts that are written without them."""
+def closed_up(phrase: str) -> str:
+    """Without the spaces between tokens of a script that is written without them."""
+    words = phrase.split(" ")
     joined = words[0]
     for left, right in pairwise(words):
         glue = spelled(left + PAIR_MARK)[len(left) :]

@@ -74,7 +74,7 @@ def words(a: Path, b: Path, save_model: Path | None, probabilities: bool, form: 
 @click.option("--fragments", is_flag=True, help="List the parallel stretches of lines that only partly correspond.")
 @format_option("moses")
 @click.pass_context
-def phrases(context: click.Context, a: Path, b: Path, fragments: bool, form: str, **options: Any) -> None:
+def phrases(context: click.Context, /, a: Path, b: Path, fragments: bool, form: str, **options: Any) -> None:
     """Extract a phrase table from two line-parallel files.
 
     Unless it goes to a terminal or --format says otherwise, the table is written as Moses reads it.
@@ -96,7 +96,7 @@ def phrases(context: click.Context, a: Path, b: Path, fragments: bool, form: str
             return
         pairs = phrase_table.phrases(a, b, progress=progress, **options)
         if form == "moses" or (form == "tsv" and not given("form")):
-            sys.stdout.writelines(pair.moses() + "\n" for pair in pairs)
+            sys.stdout.writelines(line + "\n" for line in pairs.moses())
             sys.stdout.flush()
         else:
             write_rows(phrase_table.PhrasePair._fields, pairs, form)
