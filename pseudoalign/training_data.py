@@ -1,7 +1,9 @@
 """What `align` learns from: the shelves' term counts, followed by any translations given as training text."""
 
 import logging
+import math
 from collections.abc import Mapping, Sequence
+from itertools import batched
 from os import PathLike
 
 import numpy as np
@@ -25,7 +27,7 @@ def training_data(
     encoder: str | None,
     progress: Progress,
 ) -> tuple[dict[str, Collection], Links]:
-    passages = _passages(shelves, bitext) if bitext else {}
+    passages, links = _passages(shelves, known, bitext) if bitext else ({}, known)
     collections = {}
     for lang, shelf in shelves.items():
         counts, more, encoded = shelf.counts(), passages.get(lang, []), None
@@ -40,12 +42,22 @@ def training_data(
         collections[lang] = Collection(
             counts, np.concatenate([shelf.days, np.full(len(more), NO_DAY, np.int32)]), encoded
         )
-    if not passages:
-        return collections, known
-    a, b = sorted(passages)
-    rows = np.arange(len(passages[a]))[:, None] + np.array([len(shelves[a]), len(shelves[b])])
-    return collections, {**known, (a, b): np.vstack([rows, known.get((a, b), NO_PAIRS)])}
+    return collections, links
 
 
-def _passages(shelves: Mapping[str, Shelf], paths: Sequence[str | PathLike[str]]) -> dict[str, list[str]]:
-    raise NotImplementedError
+def _passages(
+    shelves: Mapping[str, Shelf], known: Links, paths: Sequence[str | PathLike[str]]
+) -> tuple[dict[str, list[str]], Links]:
+    """The texts that follow each language's documents, and the known pairs with those of the texts added."""
+    from .segments.translations import read_translations
+
+    passages: dict[str, list[str]] = {lang: [] for lang in shelves}
+    links = dict(known)
+    for (a, b), segments in read_translations(paths, list(shelves)).items():
+        groups = list(batched(segments, math.ceil(len(segments) / _MOST_PASSAGES)))
+        rows = np.arange(len(groups))[:, None] + [len(shelves[lang]) + len(passages[lang]) for lang in (a, b)]
+        links[a, b] = np.vstack([rows, known.get((a, b), NO_PAIRS)])
+        for side, lang in enumerate((a, b)):
+            passages[lang] += ["\n".join(segment[side] for segment in group) for group in groups]
+        _log.info("Learning from %s translated segments in %s-%s.", f"{len(segments):,}", a, b)
+    return passages, links

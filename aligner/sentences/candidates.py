@@ -1,0 +1,88 @@
+"""For each sentence, the few in the other document that hold most of its words' translations."""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from aligner.arrays import Floats, Ints
+
+from .lexicon import Lexicon, Offers, make_room, offer
+from .side import Side, Terms
+
+_POSTINGS = 3000
+"""How many postings a sentence may read, the most telling terms first. This bound keeps the search linear."""
+
+
+def candidates(lexicon: Lexicon, a: Side, b: Side, documents: Ints, sizes: tuple[Floats, Floats], k: int) -> Ints:
+    """Up to k 1-1 beads for each sentence of the given documents."""
+    postings = b.stems.counts().tocsc()
+    bounds = np.column_stack([side.documents[documents + end] for side in (a, b) for end in (0, 1)])
+    index = Terms(postings.indices.astype(np.int32), postings.indptr.astype(np.int64))
+    return _search(lexicon, a.terms, index, bounds, *sizes, k)
+
+
+@njit(cache=True)
+def _query(lexicon: Lexicon, a: Terms, sentence: int, offers: Offers) -> tuple[Ints, Floats]:
+    """The terms of b that the sentence makes likelier, and the log of how much."""
+    offer(lexicon, a, sentence, sentence + 1, offers)
+    terms, weights = np.empty(len(offers.count), np.int32), np.empty(len(offers.count))
+    used, size = 0, a.starts[sentence + 1] - a.starts[sentence]
+    for source in a.ids[a.starts[sentence] : a.starts[sentence + 1]]:
+        for term in lexicon.partners[lexicon.starts[source] : lexicon.starts[source + 1]]:
+            found, at = 0.0, offers.head[term]
+            while at >= 0:
+                found, at = found + offers.count[at] * lexicon.a.share[a.ids[offers.place[at]]], offers.following[at]
+            offers.head[term] = -1
+            gain = found * lexicon.b.rarity[term] / size / lexicon.b.missed[term]
+            if gain > 2:
+                terms[used], weights[used] = term, math.log1p(gain)
+                used += 1
+    return terms[:used], weights[:used]
+
+
+@njit(cache=True)
+def _add_up(postings: Terms, terms: Ints, weights: Floats, low: int, high: int, totals: Floats, touched: Ints) -> int:
+    """Add each term's weight to the sentences from `low` to `high` that hold it. Lists and counts those sentences."""
+    read = met = 0
+    for n in range(len(terms)):
+        holders = postings.ids[postings.starts[terms[n]] : postings.starts[terms[n] + 1]]
+        holders = holders[np.searchsorted(holders, low) : np.searchsorted(holders, high)]
+        read += len(holders)
+        if read > _POSTINGS:
+            break
+        for j in holders:
+            if totals[j] == 0:
+                touched[met] = j
+                met += 1
+            totals[j] += weights[n]
+    return met
+
+
+@njit(cache=True)
+def _search(
+    lexicon: Lexicon, a: Terms, postings: Terms, bounds: Ints, sizes_a: Floats, sizes_b: Floats, k: int
+) -> Ints:
+    beads = np.empty(((bounds[:, 1] - bounds[:, 0]).sum() * k, 4), np.int64)
+    totals, touched = np.zeros(len(sizes_b)), np.empty(_POSTINGS, np.int64)
+    offers, count = make_room(lexicon, a, 0, 0, None), 0
+    best, best_scores = np.empty(k, np.int64), np.empty(k)
+    for first, last, low, high in bounds:
+        for i in range(first, last):
+            offers = make_room(lexicon, a, i, i + 1, offers)
+            terms, weights = _query(lexicon, a, i, offers)
+            order = np.argsort(-lexicon.b.rarity[terms] * weights**2)
+            met = _add_up(postings, terms[order], weights[order], low, high, totals, touched)
+            best_scores[:] = -np.inf
+            worst = 0
+            for j in touched[:met]:
+                # Lengths should agree, and a long sentence holds some of the terms by chance.
+                score = totals[j] - 12 * (sizes_a[i] - sizes_b[j]) ** 2 / (sizes_a[i] + sizes_b[j]) - 2 * sizes_b[j]
+                totals[j] = 0
+                if score > best_scores[worst]:
+                    best[worst], best_scores[worst] = j, score
+                    worst = best_scores.argmin()
+            for j in best[best_scores > -np.inf]:
+                beads[count, 0], beads[count, 1], beads[count, 2], beads[count, 3] = i, i + 1, j, j + 1
+                count += 1
+    return beads[:count]

@@ -1,0 +1,188 @@
+"""The words' evidence: a lexicon learnt from beads, and how much likelier it makes a bead than chance.
+
+A lexicon learnt from the very beads that it judges would confirm each of its mistakes, since two rare words that met
+once look like a perfect translation. So a sentence is always judged with its own links taken out.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from scipy.sparse import csr_array
+
+from aligner.arrays import Floats, Ints, row_numbers
+from aligner.words.association import pair_counts
+from aligner.words.corpus import Corpus, runs
+
+from .lattice import LONGEST
+from .links import link_words
+from .side import MOST_TERMS, Side, Terms
+
+_MOST_CELLS = 20_000_000
+"""Pairs of words to learn from. Beyond this, an even sample of the beads keeps the memory bounded."""
+_LEAST_SHARE = 0.005
+_TRUST = 0.98
+# The weight of a link falls with its distance from the bead's diagonal, as a Cauchy curve on a flat floor.
+_PULL = 8.0
+_FLOOR = 0.15
+_HEIGHT = (1 - _FLOOR) * _PULL / (2 * math.atan(_PULL / 2))
+
+
+class Usage(NamedTuple):
+    """What is known of each term of one language."""
+
+    share: Floats
+    """One over the occurrences that its links were counted in, smoothed."""
+    rarity: Floats
+    """One over its relative frequency: a rare word that finds its translation weighs more (Ma 2006)."""
+    missed: Floats
+    """How often it stands in a true bead with no known translation opposite."""
+
+
+class Lexicon(NamedTuple):
+    starts: Ints
+    partners: Ints
+    counts: Floats
+    """These three are a CSR matrix of link counts: terms of a × terms of b."""
+    own_starts: Ints
+    own_a: Ints
+    own_b: Ints
+    own_counts: Floats
+    """These four are the links that each sentence of a has added to it."""
+    a: Usage
+    b: Usage
+
+
+def learn_lexicon(a: Side, b: Side, beads: Ints, prior: csr_array) -> Lexicon:
+    """Count the word links in ascending `beads`, on top of the prior counts."""
+    cells = np.diff(a.stems.starts[beads[:, :2]]).ravel() @ np.diff(b.stems.starts[beads[:, 2:]]).ravel()
+    if cells > _MOST_CELLS:
+        beads = beads[np.linspace(0, len(beads) - 1, len(beads) * _MOST_CELLS // cells, dtype=np.int64)]
+    text_a, text_b = a.passages(beads[:, :2]), b.passages(beads[:, 2:])
+    at_a, at_b, weights = link_words(text_a, text_b, prior)
+    own_a, own_b = text_a.tokens[at_a], text_b.tokens[at_b]
+    learnt = pair_counts(own_a, own_b, prior.shape, weights)
+    table = learnt + prior
+    # A link made once could not have been foreseen, so it says nothing of how often a word's translation is known.
+    foreseen = learnt.multiply(table > 1)
+    commoner = np.maximum(text_a.frequencies[row_numbers(table)], text_b.frequencies[table.indices])
+    table.data[table.data < _LEAST_SHARE * commoner] = 0
+    table.eliminate_zeros()
+    return Lexicon(
+        table.indptr.astype(np.int64),
+        table.indices.astype(np.int32),
+        table.data.astype(np.float32),
+        np.searchsorted(runs(a.stems.starts[beads[:, 0]], text_a.lengths)[at_a], a.stems.starts),
+        own_a,
+        own_b,
+        weights,
+        _usage(a.stems, text_a.frequencies, foreseen.sum(axis=1), prior.sum(axis=1)),
+        _usage(b.stems, text_b.frequencies, foreseen.sum(axis=0), prior.sum(axis=0)),
+    )
+
+
+def _usage(text: Corpus, seen: Ints, foreseen: Floats, prior: Floats) -> Usage:
+    known = np.minimum((foreseen + np.minimum(prior, 1) / 2) / (seen + 1), 1)
+    parts = 1 / (seen + prior + 1), len(text.tokens) / (text.frequencies + 1), 1 - _TRUST * known
+    return Usage(*(part.astype(np.float32) for part in parts))
+
+
+class Offers(NamedTuple):
+    """For each term of b, a linked list of the places in a passage of a that could translate it, left to right."""
+
+    head: Ints
+    following: Ints
+    place: Ints
+    count: Floats
+
+
+@njit(cache=True)
+def make_room(lexicon: Lexicon, a: Terms, start: int, end: int, offers: Offers | None) -> Offers:
+    """Empty lists with room for these sentences: the ones given, if they are large enough."""
+    room = 0
+    for term in a.ids[a.starts[start] : a.starts[end]]:
+        room += lexicon.starts[term + 1] - lexicon.starts[term]
+    if offers is not None and room <= len(offers.count):
+        return offers
+    head = np.full(len(lexicon.b.share), -1, np.int32)
+    return Offers(head, np.empty(2 * room, np.int32), np.empty(2 * room, np.int64), np.empty(2 * room, np.float32))
+
+
+@njit(cache=True)
+def offer(lexicon: Lexicon, a: Terms, start: int, end: int, offers: Offers) -> None:
+    """Fill the lists for these sentences, less each one's own links."""
+    head, following, place, count = offers
+    used = 0
+    for sentence in range(end - 1, start - 1, -1):
+        earliest = used
+        for at in range(a.starts[sentence + 1] - 1, a.starts[sentence] - 1, -1):
+            for entry in range(lexicon.starts[a.ids[at]], lexicon.starts[a.ids[at] + 1]):
+                partner = lexicon.partners[entry]
+                following[used], place[used], count[used] = head[partner], at, lexicon.counts[entry]
+                head[partner] = used
+                used += 1
+        for link in range(lexicon.own_starts[sentence], lexicon.own_starts[sentence + 1]):
+            entry = head[lexicon.own_b[link]]
+            while entry >= earliest:
+                if a.ids[place[entry]] == lexicon.own_a[link]:
+                    count[entry] = max(count[entry] - lexicon.own_counts[link], 0)
+                entry = following[entry]
+
+
+@njit(cache=True)
+def _withdraw(lexicon: Lexicon, a: Terms, start: int, end: int, head: Ints) -> None:
+    for term in a.ids[a.starts[start] : a.starts[end]]:
+        for entry in range(lexicon.starts[term], lexicon.starts[term + 1]):
+            head[lexicon.partners[entry]] = -1
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _weigh(lexicon: Lexicon, a: Terms, b: Terms, bead: Ints, offers: Offers, found_a: Floats) -> float:
+    """IBM Model 1 with a pull towards the diagonal, against unigram chance: the mean log ratio of both directions."""
+    head, following, place, count = offers
+    first_a, last_a, first_b, last_b = a.starts[bead[0]], a.starts[bead[1]], b.starts[bead[2]], b.starts[bead[3]]
+    if first_a == last_a or first_b == last_b:
+        return 0.0
+    step_a, step_b = 1 / (last_a - first_a), 1 / (last_b - first_b)
+    found_a[: last_a - first_a] = 0
+    total, product = 0.0, 1.0
+    for at in range(first_b, last_b):
+        term, found = b.ids[at], 0.0
+        entry = head[term]
+        while entry >= 0 and place[entry] < last_a:
+            source = place[entry] - first_a
+            apart = _PULL * ((source + 0.5) * step_a - (at - first_b + 0.5) * step_b)
+            weight = count[entry] * (_FLOOR + _HEIGHT / (1 + apart * apart))
+            found += weight * lexicon.a.share[a.ids[place[entry]]]
+            found_a[source] += weight * lexicon.b.share[term]
+            entry = following[entry]
+        product *= lexicon.b.missed[term] + found * step_a * lexicon.b.rarity[term]
+        if at % 16 == 0:
+            total, product = total + math.log(product), 1.0
+    for at in range(first_a, last_a):
+        term = a.ids[at]
+        product *= lexicon.a.missed[term] + found_a[at - first_a] * step_b * lexicon.a.rarity[term]
+        if at % 16 == 0:
+            total, product = total + math.log(product), 1.0
+    return (total + math.log(product)) / 2
+
+
+@njit(cache=True)
+def word_evidence(lexicon: Lexicon, a: Terms, b: Terms, beads: Ints) -> Floats:
+    """A log likelihood ratio for each bead. It is quickest if beads with the same start in a stand together."""
+    evidence = np.zeros(len(beads))
+    offers = make_room(lexicon, a, 0, 0, None)
+    found_a = np.empty(LONGEST * MOST_TERMS)
+    done = 0
+    while done < len(beads):
+        start, end, until = beads[done, 0], beads[done, 1], done
+        while until < len(beads) and beads[until, 0] == start:
+            end, until = max(end, beads[until, 1]), until + 1
+        offers = make_room(lexicon, a, start, end, offers)
+        offer(lexicon, a, start, end, offers)
+        for n in range(done, until):
+            evidence[n] = _weigh(lexicon, a, b, beads[n], offers, found_a)
+        _withdraw(lexicon, a, start, end, offers.head)
+        done = until
+    return evidence

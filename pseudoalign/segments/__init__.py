@@ -1,0 +1,1 @@
+"""Sentence pairs: from raw text to a translation memory, and back."""
