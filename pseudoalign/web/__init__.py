@@ -1,0 +1,1 @@
+"""`serve`: one page, and the JSON API behind it."""

@@ -1,0 +1,58 @@
+"""Listening on an address, once it is safe to."""
+
+import os
+import socket
+from collections.abc import Collection
+from typing import Self
+
+import uvicorn
+
+from pseudoalign_types import PseudoalignError
+
+from .api import Api
+from .app import application
+from .guard import is_loopback
+
+TOKEN_VARIABLE = "PSEUDOALIGN_TOKEN"
+_SHORTEST_TOKEN = 16
+
+
+class Server:
+    """Bound from the start, so `url` is known, and requests wait until `run`."""
+
+    def __init__(self, api: Api, *, host: str, port: int, token: str | None, allow_hosts: Collection[str]) -> None:
+        token = token or os.environ.get(TOKEN_VARIABLE) or None
+        if token is None and not all(map(is_loopback, [host, *allow_hosts])):
+            raise PseudoalignError(
+                f"Other machines could read and mark your documents, so this needs a token. Set {TOKEN_VARIABLE} to a "
+                "secret, such as the output of `openssl rand -hex 16`."
+            )
+        if token is not None and not (len(token) >= _SHORTEST_TOKEN and all("!" <= letter <= "~" for letter in token)):
+            raise PseudoalignError(f"The token needs {_SHORTEST_TOKEN} or more ASCII characters, and no spaces.")
+        names = [host, *allow_hosts, *([] if is_loopback(host) else [socket.gethostname()])]
+        app = application(api, token=token, names=names)
+        # The access log is off because URLs hold users' queries.
+        config = uvicorn.Config(app, lifespan="off", ws="none", log_config=None, access_log=False, server_header=False)
+        self._server = uvicorn.Server(config)
+        try:
+            self._socket = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except (OSError, OverflowError) as error:
+            reason = str(error).partition(" (while")[0]
+            raise PseudoalignError(f"Cannot listen on {host}, port {port}: {reason}. Try another --port.") from None
+        # Connections inherit this. Without it each answer waits 40 ms between its head and its body.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        shown = "localhost" if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        self.url = f"http://{shown}:{self._socket.getsockname()[1]}/"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._socket.close()
+
+    def run(self) -> None:
+        """Until Ctrl-C or `stop`."""
+        self._server.run([self._socket])
+
+    def stop(self) -> None:
+        self._server.should_exit = True
