@@ -30,7 +30,7 @@ def places(source: Path, lang: str | None) -> Iterator[Place]:
         yield _place(source, source.parent, lang)
         return
     left_out, found = [], False
-    for path in _walk(source):
+    for path in walk(source):
         place, stem = _place(path, source, lang), path.name.split(".")[0].lower()
         is_about = stem == "pairs" if kind_of(path) in TABLES else stem in _ABOUT_THE_FOLDER and not place.lang
         if kind_of(path) not in (*PAGES, *TABLES) or (is_about and path.parent == source):
@@ -47,7 +47,9 @@ def places(source: Path, lang: str | None) -> Iterator[Place]:
         raise PseudoalignError(f"{source}: holds no file of a kind that can be read ({' '.join((*PAGES, *TABLES))})")
 
 
-def _walk(source: Path) -> Iterator[Path]:
+def walk(source: Path) -> Iterator[Path]:
+    """The user's files under a folder, in order."""
+
     def refuse(error: OSError) -> None:
         raise PseudoalignError(f"{error.filename}: cannot be read: {error.strerror}")
 

@@ -61,7 +61,7 @@ def stream_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
     name, number, size = name_of(path), 0, 0
     packed = Path(path).suffix.lower() in _UNPACKERS
     try:
-        with _open(path, encoding) as file:
+        with open_text(path, encoding) as file:
             packed_size = Path(path).stat().st_size if packed else 0
             while line := file.readline(limits.LINE + 1):
                 number, size = number + 1, size + len(line)
@@ -79,20 +79,23 @@ def stream_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
             f"{name}, line {max(number, 1)}: not {encoding.upper()} text. Save the file as UTF-8 "
             "(or, with `index`, name its --encoding, such as utf-16 or cp1252)"
         ) from None
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        raise PseudoalignError(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}") from error
 
 
 @contextlib.contextmanager
-def _open(path: PathLike, encoding: str) -> Iterator[io.TextIOWrapper]:
+def open_text(path: PathLike, encoding: str) -> Iterator[io.TextIOWrapper]:
+    """Unpacked, with undecodable bytes as escapes. A failure to read, also later on, names the file."""
     try:
         codecs.lookup(encoding)
     except LookupError:
         raise PseudoalignError(f"there is no encoding named {encoding!r}") from None
     opener = _UNPACKERS.get(Path(path).suffix.lower(), open)
-    with contextlib.nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as binary:
-        file = io.TextIOWrapper(binary, encoding=encoding, errors="surrogateescape", newline="")
-        try:
-            yield file
-        finally:
-            file.detach()  # Leaves stdin open.
+    try:
+        with contextlib.nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as binary:
+            file = io.TextIOWrapper(binary, encoding=encoding, errors="surrogateescape", newline="")
+            try:
+                yield file
+            finally:
+                file.detach()  # Leaves stdin open.
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        problem = getattr(error, "strerror", None) or error
+        raise PseudoalignError(f"{name_of(path)}: cannot be read: {problem}") from error

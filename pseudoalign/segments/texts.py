@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from indexer.reading.folders import _walk as walk
+from indexer.reading.folders import walk
 from indexer.reading.pages import PAGES, read_page
 from indexer.reading.text import kind_of, name_of, read_lines, read_text
 from pseudoalign.lexical.texts import Lines, load_lines

@@ -9,7 +9,7 @@ from itertools import combinations
 from pathlib import Path
 
 from indexer.reading.languages import plain_tag
-from indexer.reading.text import PathLike, _open, kind_of, read_lines, unpacked_name
+from indexer.reading.text import PathLike, kind_of, open_text, read_lines, unpacked_name
 from pseudoalign.lexical.texts import check_same_length
 from pseudoalign_types import PseudoalignError
 
@@ -67,7 +67,7 @@ def _units(paths: Sequence[PathLike], languages: Collection[str]) -> Iterator[di
         )
     for path in memories:
         try:
-            with _open(path, "utf-8") as file:
+            with open_text(path, "utf-8") as file:
                 yield from read_tmx(file.buffer, str(path))  # The XML names its own encoding.
         except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
             raise PseudoalignError(f"{path}: cannot be read: {getattr(error, 'strerror', None) or error}") from error
