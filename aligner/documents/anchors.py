@@ -8,13 +8,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.arrays import Floats, unit_rows
+from aligner.arrays import Floats, slices, unit_rows
 from pseudoalign_types import Progress, TermCounts, no_progress
 
 from .graph import Landmarks, diffusion_kernel, dot_products, nearest
-from .known_pairs import Groups, Halves, counts_of, group_documents, known_halves
+from .known_pairs import Groups, Halves, group_documents, known_halves
 from .paper_options import AnchorOptions
-from .space import Arrays, Collection, Links
+from .space import Arrays, Collection, Links, counts_of
 
 _ROUNDING = 2e-6
 _BLOCK = 1024
@@ -66,8 +66,7 @@ class AnchorSpace:
         vectors = dot_products(side.anchors.models(counts), side.anchors.postings)
         floors = side.reach.floors(counts)[:, None] if side.reach else None
         # The cosines are overwritten block by block: they are the largest array of a fit.
-        for start in range(0, len(vectors), _BLOCK):
-            rows = slice(start, start + _BLOCK)
+        for rows in slices(len(vectors), _BLOCK):
             cosines = vectors[rows]
             kept = cosines.any(axis=1)[:, None] if floors is None else cosines >= np.minimum(floors[rows], side.floors)
             vectors[rows] = unit_rows(diffusion_kernel(cosines, self.time) * kept)

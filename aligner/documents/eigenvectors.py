@@ -11,10 +11,11 @@ import numpy as np
 from scipy.linalg import eigh, eigvalsh_tridiagonal
 from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, Ints
+from aligner.arrays import Floats, Ints, slices
+from aligner.parallel import in_parallel
 from pseudoalign_types import Progress, PseudoalignError, no_progress
 
-from .graph_search import compiled_parts, in_parallel
+from .graph_search import compiled_parts
 from .laplacians import Laplacian
 
 _DENSE_NODES = 1000
@@ -45,7 +46,7 @@ def _iterate(laplacian: Laplacian, count: int, width: int, progress: Progress) -
     product = _Product(laplacian)
     vectors: Floats = random.standard_normal((len(laplacian), width), np.float32)
     images: Floats = np.empty_like(vectors)
-    panels = [slice(start, start + _PANEL) for start in range(0, width, _PANEL)]
+    panels = slices(width, _PANEL)
     cut, pending = top / 3, panels
 
     def advance(panel: slice, cut: float) -> None:
@@ -86,10 +87,10 @@ def _upper_bound(laplacian: Laplacian, random: np.random.Generator, steps: int =
 def _rayleigh_ritz(vectors: Floats, images: Floats) -> tuple[Floats, Floats]:
     """The best eigenvalues within the span of `vectors`, and the mixtures of them that are its eigenvectors."""
     gram, projected = np.zeros((2, vectors.shape[1], vectors.shape[1]))
-    for start in range(0, len(vectors), 4096):
-        block = vectors[start : start + 4096].astype(np.float64)
+    for rows in slices(len(vectors), 4096):
+        block = vectors[rows].astype(np.float64)
         gram += block.T @ block
-        projected += block.T @ images[start : start + 4096]
+        projected += block.T @ images[rows]
     values, rotation = eigh((projected + projected.T) / 2, gram)
     return values.astype(np.float32), rotation.astype(np.float32)
 

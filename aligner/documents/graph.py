@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, Ints, row_numbers, with_values
+from aligner.arrays import Floats, Ints, column_counts, row_numbers, with_values
 from pseudoalign_types import PAIR_MARK, TermCounts
 
 from .space import Arrays
@@ -20,7 +20,7 @@ _FEW_STEPS = 20_000_000
 def word_counts(counts: TermCounts) -> tuple[Hashes, csr_array]:
     """The sorted hashes of the words in use, and their counts. Character pairs are left out, as in the paper."""
     is_word = np.fromiter((PAIR_MARK not in term for term in counts.terms), np.bool_, len(counts.terms))
-    used = is_word & (np.bincount(counts.matrix.indices, minlength=len(is_word)) > 0)
+    used = is_word & (column_counts(counts.matrix) > 0)
     hashes = hash_terms(counts.terms)
     vocabulary = np.unique(hashes[used])
     return vocabulary, move_columns(counts.matrix, look_up(vocabulary, hashes), len(vocabulary))
@@ -59,13 +59,13 @@ def nearest(queries: csr_array, postings: csr_array, k: int, *, skip: Ints | Non
         return largest(without_skipped(slice(None), (queries @ postings).toarray()), k)
     from .graph_search import keep_largest, scan
 
-    columns, values = _empty_lists(shape[0], k)
+    columns, values = np.zeros((shape[0], k), np.int32), np.zeros((shape[0], k), np.float32)
     scan(
         queries,
         postings,
         lambda rows, block: keep_largest(without_skipped(rows, block), 0, columns[rows], values[rows]),
     )
-    return _from_lists(columns, values, shape[1])
+    return from_lists(columns, values, shape[1])
 
 
 def dot_products(queries: csr_array, postings: csr_array) -> Floats:
@@ -80,29 +80,13 @@ def dot_products(queries: csr_array, postings: csr_array) -> Floats:
     return products
 
 
-def nearest_both_ways(left: Floats, right: Floats, k: int) -> csr_array:
-    """The dot products of float32 rows that are among the k largest positive ones of either: left × right."""
-    from .graph_search import keep_largest
-
-    (columns, values), back = _empty_lists(len(left), k), _empty_lists(len(right), k)
-    for start in range(0, len(left), 512):
-        rows = slice(start, start + 512)
-        scores = left[rows] @ right.T
-        keep_largest(scores, 0, columns[rows], values[rows])
-        keep_largest(np.ascontiguousarray(scores.T), start, *back)
-    return _from_lists(columns, values, len(right)).maximum(_from_lists(*back, len(left)).T)
-
-
 def _is_little_work(queries: csr_array, postings: csr_array) -> bool:
     steps = (postings.indptr[queries.indices + 1] - postings.indptr[queries.indices]).sum()
     return bool(steps + 2 * queries.shape[0] * postings.shape[1] <= _FEW_STEPS)
 
 
-def _empty_lists(count: int, k: int) -> tuple[Ints, Floats]:
-    return np.zeros((count, k), np.int32), np.zeros((count, k), np.float32)
-
-
-def _from_lists(columns: Ints, values: Floats, width: int) -> csr_array:
+def from_lists(columns: Ints, values: Floats, width: int) -> csr_array:
+    """A matrix from each row's columns and values, less those that are not positive."""
     found = values > 0
     return _from_rows(values[found], columns[found], found.sum(axis=1), (len(values), width))
 

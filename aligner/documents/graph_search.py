@@ -1,26 +1,19 @@
 """Exact nearest neighbours for many queries: BLAS for the common terms, posting lists for the rest."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 
 import numba
 import numpy as np
 from scipy.sparse import csr_array
-from threadpoolctl import threadpool_limits
 
-from aligner.arrays import Bools, Floats, Ints
+from aligner.arrays import Bools, Floats, Ints, column_counts, slices
+from aligner.parallel import in_parallel
 
 # A step along a posting list costs about as much as 50 multiplications in BLAS, so a term that more than one in
 # seven of the queries and of the documents hold is cheaper as a dense column.
 _COMMON = 1 / 50
 _BLOCK_SCORES = 2_000_000
 _STRIDE = 64
-
-
-def in_parallel[T](work: Callable[[T], None], items: Iterable[T]) -> None:
-    """Share out work that releases the GIL. Numba's own pool may abort when two threads of a server enter it."""
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
-        list(pool.map(work, items))
 
 
 def compiled_parts(matrix: csr_array) -> tuple[Floats, Ints, Ints]:
@@ -31,7 +24,7 @@ def compiled_parts(matrix: csr_array) -> tuple[Floats, Ints, Ints]:
 def scan(queries: csr_array, postings: csr_array, consume: Callable[[slice, Floats], None]) -> None:
     """Hand `consume` each block of rows of `queries @ postings`, dense, from several threads."""
     count, documents = queries.shape[0], postings.shape[1]
-    steps = np.bincount(queries.indices, minlength=queries.shape[1]) * np.diff(postings.indptr)
+    steps = column_counts(queries) * np.diff(postings.indptr)
     is_common = steps > _COMMON * count * documents
     common = np.flatnonzero(is_common)
     common_queries = queries[:, common].astype(np.float32)
@@ -39,13 +32,12 @@ def scan(queries: csr_array, postings: csr_array, consume: Callable[[slice, Floa
     parts = *compiled_parts(queries), *compiled_parts(postings)
     height = max(32, _BLOCK_SCORES // documents)
 
-    def score(start: int) -> None:
-        rows = slice(start, start + height)
+    def score(rows: slice) -> None:
         scores = common_queries[rows].toarray() @ common_postings
-        _add_rare_terms(scores, start, is_common, *parts)
+        _add_rare_terms(scores, rows.start, is_common, *parts)
         consume(rows, scores)
 
-    in_parallel(score, range(0, count, height))
+    in_parallel(score, slices(count, height))
 
 
 @numba.njit(cache=True, nogil=True)

@@ -11,7 +11,8 @@ from scipy.sparse.csgraph import connected_components
 from aligner.arrays import Ints
 from pseudoalign_types import PseudoalignError, TermCounts
 
-from .space import Collection, Links, Space
+from .nearest import nearest
+from .space import Collection, Links, Space, counts_of, part_of
 
 type Halves = Mapping[str, TermCounts]
 """By language, one document for each group, in the same order."""
@@ -82,16 +83,7 @@ def known_halves(
             space.embed(a, part_of(collections[a], rows[a][gaps])),
             space.embed(b, part_of(collections[b], pool)),
         )
-        best = [(sources[start : start + 256] @ targets.T).argmax(axis=1) for start in range(0, len(gaps), 256)]
-        rows[b][gaps] = pool[np.concatenate(best)]
+        rows[b][gaps] = pool[nearest(sources, targets, 1).rows[:, 0]]
     if any((each < 0).any() for each in rows.values()):
         raise PseudoalignError(f"The {count} known pairs in use do not link all the languages. Raise --max-anchors.")
     return {lang: counts_of(collections[lang].counts, each) for lang, each in rows.items()}
-
-
-def part_of(collection: Collection, rows: Ints) -> Collection:
-    return Collection(counts_of(collection.counts, rows), collection.days[rows])
-
-
-def counts_of(counts: TermCounts, rows: Ints) -> TermCounts:
-    return TermCounts(counts.matrix[rows], counts.terms)

@@ -7,12 +7,13 @@ from typing import Self
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 from scipy.sparse.linalg import svds
 
-from aligner.arrays import Floats, unit_rows, unit_sparse_rows, with_values
+from aligner.arrays import Floats, column_counts, scale_columns, unit_rows, unit_sparse_rows
 from pseudoalign_types import Progress, PseudoalignError, no_progress
 
+from .features import damped
 from .graph import word_counts
 from .known_pairs import Halves, group_documents, known_halves
 from .paper_options import DIMENSIONS, MOST_DOCUMENTS, LsiOptions
@@ -32,7 +33,7 @@ class LsiSpace:
     """The singular vectors, times each term's idf."""
 
     def embed(self, lang: str, collection: Collection) -> Floats:
-        return unit_rows(_damped(known_counts(self.vocabulary, collection.counts)) @ self.term_vectors)
+        return unit_rows(damped(known_counts(self.vocabulary, collection.counts)) @ self.term_vectors)
 
     def arrays(self) -> Arrays:
         return {
@@ -63,16 +64,12 @@ def _decompose(halves: Halves, dimensions: int) -> LsiSpace:
     if not len(vocabulary):
         raise PseudoalignError("The known pairs hold no words, so the lsi method has nothing to learn from.")
     pairs: csr_array = sum(move_columns(words, look_up(vocabulary, hashes), len(vocabulary)) for hashes, words in sides)
-    frequencies = np.bincount(pairs.indices, minlength=len(vocabulary))
+    frequencies = column_counts(pairs)
     kept = np.sort(np.argsort(-frequencies, kind="stable")[:_MOST_TERMS])
     idf = np.log((pairs.shape[0] + 1) / frequencies[kept]).astype(np.float32)
-    weighted = unit_sparse_rows(_damped(pairs[:, kept]) @ diags_array(idf))
+    weighted = unit_sparse_rows(scale_columns(damped(pairs[:, kept]), idf))
     term_vectors = _right_singular_vectors(weighted, min(dimensions, *weighted.shape))
     return LsiSpace(tuple(halves), vocabulary[kept], np.ascontiguousarray(term_vectors * idf[:, None]))
-
-
-def _damped(counts: csr_array) -> csr_array:
-    return with_values(counts, 1 + np.log(counts.data))
 
 
 def _right_singular_vectors(matrix: csr_array, count: int) -> Floats:

@@ -4,25 +4,21 @@ docs/paper.md gives the reason for each choice that the paper leaves open.
 """
 
 from collections.abc import Mapping
-from itertools import combinations
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints
-from pseudoalign_types import NO_DAY, Progress, PseudoalignError, TermCounts, no_progress
+from pseudoalign_types import NO_DAY, Progress, PseudoalignError, no_progress
 
-from .anchors import AnchorSpace, anchor_space
+from .anchors import anchor_space
 from .eigenvectors import lowest_eigenvectors
-from .graph import Landmarks, nearest_both_ways
-from .known_pairs import counts_of, group_documents
+from .graph import Landmarks
+from .known_pairs import group_documents
 from .laplacians import Laplacian, laplace_beltrami, node_scales, noisy_day_graph, same_day_laplacian
-from .manifold_space import ManifoldSpace, Side, as_graphs, fingerprint_table, to_nodes, unpaired
+from .manifold_space import ManifoldSpace, Side, as_graphs, fingerprint_table, to_nodes
 from .paper_options import DIMENSIONS, ManifoldOptions
-from .space import Collection, Links
-
-_SKETCH_DIMENSIONS = 256
-_SKETCH_SAMPLE = 2000
+from .predictions import predict_matches
+from .space import Collection, Links, counts_of
 
 
 def fit_manifold(
@@ -48,8 +44,7 @@ def fit_manifold(
 
     # Step 4, then 3 and 5.
     baseline = anchor_space(collections, groups, options)
-    basis = _sketch_basis(baseline, counts)
-    across, sketches = _predictions(baseline, basis, counts, nodes, size, options.seed_neighbors, progress)
+    across, sketches, basis = predict_matches(baseline, counts, nodes, size, options.seed_neighbors, progress)
     graphs = as_graphs(within, across, options.seed_into)
     laplacian = Laplacian.of(sum(laplace_beltrami(graph, options.density) for graph in graphs))
 
@@ -72,46 +67,6 @@ def fit_manifold(
     return ManifoldSpace(
         sides, baseline, options, coordinates, eigenvalues, scales, basis, node_days * (date_weight > 0)
     )
-
-
-def _predictions(
-    baseline: AnchorSpace,
-    basis: Floats,
-    counts: Mapping[str, TermCounts],
-    nodes: Mapping[str, Ints],
-    size: int,
-    k: int,
-    progress: Progress,
-) -> tuple[csr_array, dict[str, Floats]]:
-    """The baseline's best matches between unpaired documents as edges, and their baseline vectors in `basis`."""
-    edges = csr_array((size, size))
-    sketches: dict[str, Floats] = {lang: np.zeros((len(nodes[lang]), basis.shape[1]), np.float32) for lang in nodes}
-    language_pairs = list(combinations(nodes, 2)) if k else []
-    for done, (a, b) in enumerate(language_pairs, 1):
-        progress("Predicting matches", done - 1, len(language_pairs))
-        vectors, ends = [], []
-        for lang, other in ((a, b), (b, a)):
-            rows = unpaired(nodes[lang], nodes[other])
-            vectors.append(baseline.vectors(lang, counts_of(counts[lang], rows)))
-            sketches[lang][rows] = vectors[-1] @ basis
-            ends.append(to_nodes(nodes[lang][rows], size))
-        edges += ends[0].T @ nearest_both_ways(vectors[0], vectors[1], k) @ ends[1]
-        progress("Predicting matches", done, len(language_pairs))
-    return edges + edges.T, sketches
-
-
-def _sketch_basis(baseline: AnchorSpace, counts: Mapping[str, TermCounts]) -> Floats:
-    """The main directions of the baseline's vectors, so that the saved model does not grow with documents × pairs."""
-    if baseline.dimensions <= _SKETCH_DIMENSIONS:
-        return np.eye(baseline.dimensions, dtype=np.float32)
-    random = np.random.default_rng(0)
-    share = _SKETCH_SAMPLE // len(counts) + 1
-    samples = {lang: counts_of(each, random.permutation(each.matrix.shape[0])[:share]) for lang, each in counts.items()}
-    sample = np.concatenate([baseline.vectors(lang, each) for lang, each in samples.items()], dtype=float)
-    basis = random.standard_normal((baseline.dimensions, _SKETCH_DIMENSIONS))
-    for _ in range(2):
-        basis = np.linalg.qr(sample.T @ (sample @ basis)).Q
-    return basis.astype(np.float32)
 
 
 def _earliest_days(days: Mapping[str, Ints], nodes: Mapping[str, Ints], size: int) -> Ints:

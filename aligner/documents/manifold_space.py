@@ -8,15 +8,14 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
-from aligner.arrays import Floats, Ints, unit_rows
+from aligner.arrays import Floats, Ints, slices, unit_rows
 from pseudoalign_types import NO_DAY, TermCounts
 
 from .anchors import AnchorSpace
 from .graph import Landmarks, largest, word_counts
-from .known_pairs import counts_of
 from .laplacians import inverse, normalize_new_edges
 from .paper_options import ManifoldOptions
-from .space import Arrays, Collection
+from .space import Arrays, Collection, counts_of
 from .vocabulary import Hashes, look_up
 
 _DAY_HASH = np.uint64(0x9E3779B97F4A7C15)
@@ -67,8 +66,8 @@ class ManifoldSpace:
         points = np.zeros((len(collection), len(self.eigenvalues)), np.float32)
         known, new = (np.flatnonzero(mask & (undated != 0)) for mask in (places >= 0, places < 0))
         points[known] = self.node_coordinates[side.fingerprint_nodes[places[known]]]
-        for start in range(0, len(new), _NEW_TEXTS_AT_ONCE):
-            rows = new[start : start + _NEW_TEXTS_AT_ONCE]
+        for block in slices(len(new), _NEW_TEXTS_AT_ONCE):
+            rows = new[block]
             points[rows] = self._extend(lang, counts_of(collection.counts, rows), collection.days[rows])
         return points
 
@@ -96,7 +95,7 @@ class ManifoldSpace:
         edges = csr_array((len(sketches), size))
         for other in (side for each, side in self.sides.items() if each != lang):
             rows = unpaired(other.nodes, self.sides[lang].nodes)
-            blocks = (sketches[start : start + 256] @ other.sketches.T for start in range(0, len(sketches), 256))
+            blocks = (sketches[part] @ other.sketches.T for part in slices(len(sketches), 256))
             best = vstack([largest(block[:, rows], self.options.seed_neighbors) for block in blocks], format="csr")
             edges += best @ to_nodes(other.nodes[rows], size)
         return edges

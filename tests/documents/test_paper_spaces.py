@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aligner.documents import manifold
+from aligner.documents import predictions
 from aligner.documents.anchors import fit_anchors
 from aligner.documents.lsi import fit_lsi
 from aligner.documents.manifold import fit_manifold
@@ -120,7 +120,7 @@ def test_tiny_collections_with_copies_blanks_and_many_to_one_pairs(method, xs, y
 @pytest.mark.parametrize("changes", [{}, {"seed_into": "affinities"}, {"date_weight": 0.6}, {"date_noise": 1}], ids=str)
 @pytest.mark.parametrize("sketch_dimensions", [20, 256])
 def test_a_slightly_edited_document_lands_beside_its_node(changes, sketch_dimensions, monkeypatch):
-    monkeypatch.setattr(manifold, "_SKETCH_DIMENSIONS", sketch_dimensions)
+    monkeypatch.setattr(predictions, "_SKETCH_DIMENSIONS", sketch_dimensions)
     days = 1 + np.arange(200) % 10 * 10
     given = {lang: collection(texts, days) for lang, texts in TWO.items()}
     space = fit_manifold(given, LINKS, ManifoldOptions(dimensions=20, **changes))
