@@ -1,0 +1,59 @@
+"""The written lexicon against MUSE's ro-en test words: uv run python -m benchmarks.lexicon"""
+
+import csv
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+from aligner.words.spelling import unaccented
+from indexer.reading.text import read_lines
+
+from .corpora import DATA
+from .word_sets import timed_command, word_set
+
+RUNS = {
+    "default": [],
+    "links": ["--method", "links"],
+    "cognates": ["--method", "cognates"],
+    "co-occurrence, seeded by links": ["--method", "cooccurrence"],
+    "co-occurrence, seeded by identical words": ["--method", "cooccurrence", "--seed", "identical"],
+}
+
+
+def gold_lexicon(name: str) -> dict[str, set[str]]:
+    gold = defaultdict(set)
+    for source, target in map(str.split, read_lines(DATA / "lexicons/muse" / name)):
+        gold[source].add(target)
+    return gold
+
+
+def precisions(lines: list[str], gold: dict[str, set[str]]) -> str:
+    """P@1 over all words, over those that are not their own translation, and over all by exact look-up.
+
+    Otherwise a word that is not listed is looked up again without its accents. A word not found counts as wrong.
+    """
+    exact, folded = {}, {}
+    for row in csv.DictReader(lines, delimiter="\t"):
+        exact.setdefault(row["source"], row["target"])
+        folded.setdefault(unaccented(row["source"]), row["target"])
+    right = {word: exact.get(word, folded.get(unaccented(word))) in gold[word] for word in gold}
+    strict = [exact.get(word) in gold[word] for word in gold]
+    shares = list(right.values()), [right[word] for word in gold if word not in gold[word]], strict
+    return " | ".join(f"{100 * sum(share) / len(share):.1f}" for share in shares)
+
+
+def main() -> None:
+    data, gold = word_set("wpt-ro-en"), gold_lexicon("ro-en.test.tsv")
+    print(
+        "| method | entries | P@1 | without identical pairs | by exact look-up | seconds |\n|---|---|---|---|---|---|"
+    )
+    runs = [("default, on a twentieth of the text", slice(None, None, 20), [])]
+    with tempfile.TemporaryDirectory() as folder:
+        timed_command("lexicon", *data.write(Path(folder), slice(200)))  # Compiles the loops.
+        for name, lines, options in [(name, slice(None), options) for name, options in RUNS.items()] + runs:
+            rows, seconds = timed_command("lexicon", *data.write(Path(folder), lines), *options)
+            print(f"| {name} | {len(rows) - 1:,} | {precisions(rows, gold)} | {seconds:.1f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
