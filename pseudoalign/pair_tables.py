@@ -1,18 +1,16 @@
 """The pairs of a workspace: those that `align` saved, and those of documents and languages that it did not match."""
 
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aligner.arrays import Bools, Floats, Ints, sample_rows
-from aligner.documents.fitting import Alignment, held_out_side
+from aligner.documents.fitting import Alignment
 from aligner.documents.matching import CONFIDENT, Side, match
 from aligner.documents.nearest import nearest_in_cells
 from aligner.documents.routes import PROBES
-from aligner.documents.scoring import Embedded
 from aligner.documents.space import NO_PAIRS, Links, pairs_among, pairs_between
 
 from .known_pairs import marked, resolve
@@ -26,7 +24,7 @@ type Scored = tuple[Ints, Floats]
 
 
 def pair_tables(shelves: Mapping[str, Shelf], known: Links, alignment: Alignment) -> dict[str, NDArray[Any]]:
-    """By serial, so that a document which is replaced or removed drops out. Rows past a shelf are training text."""
+    """By serial, so that a document which is replaced or removed drops out."""
 
     def serials(a: str, b: str, rows: Ints) -> Ints:
         return np.column_stack([shelves[a].serials[rows[:, 0]], shelves[b].serials[rows[:, 1]]])
@@ -37,10 +35,6 @@ def pair_tables(shelves: Mapping[str, Shelf], known: Links, alignment: Alignment
         kept = slice(None if matches.reliable else 0)
         tables[f"pairs.{a}.{b}"] = serials(a, b, pairs_between({route: matches.pairs[kept]}, a, b))
         tables[f"confidence.{a}.{b}"] = matches.confidence[kept]
-    for lang, (rows, vectors) in alignment.held_out.items():
-        stored = rows < len(shelves[lang])
-        tables[f"held_out.{lang}.serials"] = shelves[lang].serials[rows[stored]]
-        tables[f"held_out.{lang}.vectors"] = vectors[stored].astype(np.float16)
     return tables
 
 
@@ -61,7 +55,10 @@ class PairTable:
         """One-to-one pairs of the documents that are in no known pair, the most confident first."""
         name = ".".join(shelf.lang for shelf in self.shelves)
         if f"pairs.{name}" not in self._tables:
-            return self._match(None)
+            # Two documents that were paired with the same third one now look alike, rightly or not.
+            rows, confidence = self._match(None)
+            trust = self._trust(self.shelves[0])[rows[:, 0]] * self._trust(self.shelves[1])[rows[:, 1]]
+            return _best_first(rows, np.minimum(confidence, trust))
         rows, confidence = self._rows(self._tables[f"pairs.{name}"]), self._tables[f"confidence.{name}"]
         kept = self._allowed(rows) & _apart(rows, self.known)
         rows, confidence = rows[kept], confidence[kept]
@@ -73,29 +70,36 @@ class PairTable:
             more, rows[confidence >= CONFIDENT]
         )
         kept = _apart(rows, more[new])
-        rows, confidence = np.vstack([rows[kept], more[new]]), np.concatenate([confidence[kept], more_confidence[new]])
-        order = np.argsort(-confidence, kind="stable")
-        return rows[order], confidence[order]
+        return _best_first(np.vstack([rows[kept], more[new]]), np.concatenate([confidence[kept], more_confidence[new]]))
 
     def _match(self, late: list[Ints] | None) -> Scored:
         """Match everything, or the late documents together with enough others to calibrate by."""
         prior = self._source.embedder.model.lag_prior(*(shelf.lang for shelf in self.shelves))
-        with self._side(self.shelves[0]) as a, self._side(self.shelves[1]) as b:
-            probes = None
-            if late and len(a.days) > PROBES:
-                suitors = nearest_in_cells(b.vectors[late[1]], a.vectors, _SUITORS).rows
-                probes = np.unique(np.concatenate([late[0], suitors.ravel(), sample_rows(len(a.days), PROBES)]))
-            matches = match(a, b, prior, self.known, self._refused, probes)
+        a, b = map(self._side, self.shelves)
+        probes = None
+        if late and len(a.days) > PROBES:
+            suitors = nearest_in_cells(b.vectors[late[1]], a.vectors, _SUITORS).rows
+            probes = np.unique(np.concatenate([late[0], suitors.ravel(), sample_rows(len(a.days), PROBES)]))
+        matches = match(a, b, prior, self.known, self._refused, probes)
         kept = slice(None if matches.reliable else 0)
         return matches.pairs[kept], matches.confidence[kept]
 
-    def _side(self, shelf: Shelf) -> AbstractContextManager[Side]:
-        held_out = None
-        if f"held_out.{shelf.lang}.serials" in self._tables:
-            rows = shelf.find_serials(self._tables[f"held_out.{shelf.lang}.serials"])
-            held_out = rows[rows >= 0], self._tables[f"held_out.{shelf.lang}.vectors"][rows >= 0]
-        embedded = Embedded(Column(shelf, "vectors")[None], Column(shelf, "evidence")[:])
-        return held_out_side(self._source.embedder.model, embedded, shelf.days, held_out)
+    def _side(self, shelf: Shelf) -> Side:
+        vectors = Column(shelf, "vectors")[:][:, self._source.embedder.model.topic_dimensions :]
+        return Side(vectors, Column(shelf, "evidence")[:], shelf.days)
+
+    def _trust(self, shelf: Shelf) -> Floats:
+        """For each document, the confidence of the best pair that the model learnt it from, or 1 if there is none."""
+        trust = np.zeros(len(shelf), np.float32)
+        for name, serials in self._tables.items():
+            kind, *langs = name.split(".")
+            if kind in ("pairs", "known") and shelf.lang in langs:
+                rows = shelf.find_serials(serials[:, langs.index(shelf.lang)])
+                confidence = (
+                    self._tables[name.replace(kind, "confidence", 1)] if kind == "pairs" else np.ones(len(rows))
+                )
+                np.maximum.at(trust, rows[rows >= 0], confidence[rows >= 0])
+        return np.where(trust < CONFIDENT, 1, trust)
 
     def _rows(self, serials: Ints) -> Ints:
         return np.column_stack([shelf.find_serials(side) for shelf, side in zip(self.shelves, serials.T, strict=True)])
@@ -103,6 +107,11 @@ class PairTable:
     def _allowed(self, rows: Ints) -> Bools:
         allowed: Bools = (rows >= 0).all(axis=1) & ~pairs_among(rows, self._refused)
         return allowed
+
+
+def _best_first(rows: Ints, confidence: Floats) -> Scored:
+    order = np.argsort(-confidence, kind="stable")
+    return rows[order], confidence[order]
 
 
 def _apart(rows: Ints, others: Ints) -> Bools:

@@ -11,8 +11,9 @@ from scipy.special import expit
 
 from aligner.arrays import Floats
 
-# Margin over the rivals, margin over the best rival, score, date evidence, mismatch in length.
-_USUAL_WEIGHTS = np.array([1.0, 0.5, 0.5, 0.0, 0.0])
+# Margin over the rivals, margin over the best rival, score, agreement of shared terms, of dates and of lengths.
+_USUAL_WEIGHTS = np.array([1.0, 0.5, 0.5, 0.0, 0.0, 0.0])
+_LEAST_SPREADS = np.array([0.01, 0.01, 0.01, 0.05, 0.5, 0.05])
 _PULL = 1.0
 _LEAST_DECOYS = 8
 
@@ -22,13 +23,7 @@ def confidences(matches: Floats, decoys: Floats, decoy_weights: Floats) -> Float
     if len(decoys) < _LEAST_DECOYS or not len(matches):
         return np.zeros(len(matches), np.float32)
     centre = np.average(decoys, axis=0, weights=decoy_weights)
-    spread = np.sqrt(np.average(np.square(decoys - centre), axis=0, weights=decoy_weights)) + [
-        0.01,
-        0.01,
-        0.01,
-        0.5,
-        0.05,
-    ]
+    spread = _LEAST_SPREADS + np.sqrt(np.average(np.square(decoys - centre), axis=0, weights=decoy_weights))
     matches = (matches - centre) / spread
     features = np.vstack([matches, (decoys - centre) / spread])
     real = np.arange(len(features)) < len(matches)
@@ -48,7 +43,7 @@ def confidences(matches: Floats, decoys: Floats, decoy_weights: Floats) -> Float
         gradient = [errors @ (1 - true_part) * (1 - share) + 2 * share - 1, errors @ true_part]
         return value + _PULL * away @ away / 2, np.append(gradient, (errors * true_part) @ features + _PULL * away)
 
-    bounds = [(-12, 12), (-60, 5)] + [(0, 20)] * 3 + [(-20, 20), (-20, 0)]
+    bounds = [(-12, 12), (-60, 5)] + [(0, 20)] * len(_USUAL_WEIGHTS)
     fitted = minimize(loss, np.append([0, -4], _USUAL_WEIGHTS), jac=True, method="L-BFGS-B", bounds=bounds).x
     found: Floats = expit(matches @ fitted[2:] + fitted[1] - np.log(expit(fitted[0]))).astype(np.float32)
     return found

@@ -37,6 +37,11 @@ def whole_terms(terms: Sequence[str]) -> Features:
     return Features(np.arange(len(terms)), hash_terms(terms), len(terms))
 
 
+def stems(terms: Sequence[str]) -> Features:
+    """The first five letters of each word."""
+    return whole_terms([term if PAIR_MARK in term or term[0] <= "9" else term[:5] for term in terms])
+
+
 def subwords(terms: Sequence[str]) -> Features:
     """Each term and the 3- and 4-grams of each word, which stand in for a stemmer in any language."""
     words = np.flatnonzero(_are_words(terms))

@@ -1,17 +1,16 @@
 """From documents and known pairs to a model, every document's vector, and the pairs found."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.arrays import Floats, Ints, sample_rows
+from aligner.arrays import Floats, sample_rows
 from pseudoalign_types import Progress, no_progress
 
-from .joint import HeldOut, fit_joint
+from .joint import fit_joint
 from .known_words import fit_known_words
 from .lags import fit_lag_prior
 from .matching import Matches, Side, match
@@ -30,7 +29,6 @@ class Alignment:
     model: Model
     embedded: Mapping[str, Embedded]
     matches: Mapping[Route, Matches]
-    held_out: HeldOut
 
 
 def align_collections(
@@ -45,12 +43,12 @@ def align_collections(
     refused = refused or {}
     routes = choose_routes({lang: len(collection) for lang, collection in collections.items()}, known)
     arrays: dict[str, NDArray[Any]] = fit_known_words(collections)
-    held_out: HeldOut = {}
+    matches = None
     if other_method:
         method, space, links = other_method[0], other_method[1](collections, known), known
     else:
         fit = fit_joint(collections, known, refused, routes, progress)
-        method, space, links, held_out = "joint", fit.space, fit.links, fit.held_out
+        method, space, links, matches = "joint", fit.space, fit.links, fit.matches
         arrays |= fit.arrays
     arrays |= {"method": np.array(method), **space.arrays()}
     for (a, b), pairs in links.items():
@@ -65,35 +63,15 @@ def align_collections(
         model.set_hubness(lang, embedded[lang])
         arrays[f"usual_hubness.{lang}"] = np.array(embedded[lang].evidence["hubness"].mean())
 
-    matches = {}
-    with ExitStack() as stack:
-        sides = {
-            lang: stack.enter_context(held_out_side(model, embedded[lang], collection.days, held_out.get(lang)))
-            for lang, collection in collections.items()
+    if matches is None:
+        sides = {lang: Side(*embedded[lang], collection.days) for lang, collection in collections.items()}
+        matches = {
+            (a, b): match(
+                sides[a], sides[b], model.lag_prior(a, b), pairs_between(known, a, b), pairs_between(refused, a, b)
+            )
+            for a, b in routes
         }
-        for done, (a, b) in enumerate(routes):
-            progress("Pairing", done, len(routes))
-            given = pairs_between(known, a, b), pairs_between(refused, a, b)
-            matches[a, b] = match(sides[a], sides[b], model.lag_prior(a, b), *given)
-    progress("Pairing", len(routes), len(routes))
-    return Alignment(model, embedded, matches, held_out)
-
-
-@contextmanager
-def held_out_side(model: Model, embedded: Embedded, days: Ints, held_out: tuple[Ints, Floats] | None) -> Iterator[Side]:
-    """The documents without their topics, and with held-out vectors in place of trained ones.
-
-    A large collection leaves no room for a copy, so `embedded` is changed for the duration.
-    """
-    vectors = embedded.vectors[:, model.topic_dimensions :]
-    rows, honest = held_out or (np.zeros(0, np.int64), np.zeros((0, 0), np.float32))
-    trained = vectors[rows, : honest.shape[1]]
-    lengths = embedded.evidence["length"][rows, None]
-    vectors[rows, : honest.shape[1]] = honest / np.where(lengths > 0, lengths, np.inf)
-    try:
-        yield Side(vectors, embedded.evidence, days)
-    finally:
-        vectors[rows, : honest.shape[1]] = trained
+    return Alignment(model, embedded, matches)
 
 
 def _landmarks(others: list[Embedded]) -> Floats:

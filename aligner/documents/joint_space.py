@@ -6,9 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, column_counts, scale_columns, slices, unit_rows
+from aligner.arrays import Floats, scale_columns, unit_rows
 from aligner.parallel import sparse_dot
 
 from .features import damped, subwords
@@ -25,9 +24,10 @@ class JointSpace:
         vocabulary, scales, vectors = (
             self.tables[f"joint.{lang}.{part}"] for part in ("features", "scales", "vectors")
         )
-        of_terms = scale_columns(subwords(collection.counts.terms).matrix(vocabulary), scales)
+        of_terms = subwords(collection.counts.terms).matrix(vocabulary)
         used = np.unique(of_terms.indices)
-        return unit_rows(project(damped(collection.counts.matrix), of_terms[:, used], vectors[used].astype(np.float32)))
+        features = damped(collection.counts.matrix.astype(np.float32) @ of_terms[:, used])
+        return unit_rows(sparse_dot(scale_columns(features, scales[used]), vectors[used]))
 
     def arrays(self) -> Arrays:
         return {"joint.languages": np.array(self.languages), **self.tables}
@@ -44,13 +44,3 @@ def language_tables(lang: str, features: Hashes, idf: Floats, vectors: Floats) -
     vectors /= scales[:, None]
     tables = {"features": features, "scales": scales * idf, "vectors": np.rint(vectors, out=vectors).astype(np.int8)}
     return {f"joint.{lang}.{part}": array for part, array in tables.items()}
-
-
-def project(counts: csr_array, of_terms: csr_array, feature_vectors: Floats) -> Floats:
-    """`counts @ of_terms @ feature_vectors`, through the vectors of the terms that each block of texts uses."""
-    vectors = np.empty((counts.shape[0], feature_vectors.shape[1]), np.float32)
-    for rows in slices(len(vectors), 32_768):
-        block = counts[rows]
-        used = np.flatnonzero(column_counts(block))
-        vectors[rows] = sparse_dot(block[:, used], sparse_dot(of_terms[used], feature_vectors))
-    return vectors

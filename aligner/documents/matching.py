@@ -10,13 +10,15 @@ from aligner.arrays import Bools, Floats, Ints, slices
 from .calibration import confidences
 from .lags import lag_bins, reversed_prior
 from .nearest import Nearest, best_columns, nearest_in_cells
-from .scoring import DATE_WEIGHT, Evidence, content_scores
+from .scoring import Evidence, content_scores
+from .shared_terms import term_agreement
 from .space import pairs_among
 
 CONFIDENT = 0.5
 """The default cut-off: a pair that is more likely right than wrong."""
 
-_DEPTH = 24
+_DATE_WEIGHT = 0.015
+_DEPTH = 48
 _RIVALS = 4
 _CHOICES = 3
 _RELIABLE = 0.1
@@ -35,11 +37,16 @@ class Matches(NamedTuple):
     pairs: Ints
     """(m, 2) rows, the most confident first."""
     confidence: Floats
+    leads: Floats
+    """By how much each pair's score beats that of its best rival."""
     known_ranks: Ints
     """The rank of each known pair's second document among the candidates of its first, or 0 if it is not there."""
 
     def confident(self) -> Ints:
         return self.pairs[self.confidence >= CONFIDENT]
+
+    def distrusted(self) -> "Matches":
+        return Matches(self.pairs[:0], self.confidence[:0], self.leads[:0], np.zeros_like(self.known_ranks))
 
     @property
     def reliable(self) -> bool:
@@ -70,12 +77,10 @@ def match(a: Side, b: Side, prior: Floats, known: Ints, refused: Ints, probes: I
 
     partner_of_a, partner_of_b = np.full(len(a.days), -1), np.full(len(b.days), -1)
     partner_of_a[partners[:, 0]], partner_of_b[partners[:, 1]] = partners[:, 1], partners[:, 0]
-    size_gaps = a.evidence["size"][graph.a] - b.evidence["size"][graph.b]
-    usual_gap = np.median(size_gaps[matched]) if len(matched) else 0
-    other = np.column_stack([prior[lag_bins(a.days[graph.a], b.days[graph.b])], np.abs(size_gaps - usual_gap)])
-    real = np.hstack([graph.features(matched, graph.b[matched], graph.a[matched]), other[matched]])
-    gone = partner_of_a[graph.a[decoys]], partner_of_b[graph.b[decoys]]
-    false = np.hstack([graph.features(decoys, *gone), other[decoys]])
+    real = graph.features(matched, graph.b[matched], graph.a[matched])
+    false = graph.features(decoys, partner_of_a[graph.a[decoys]], partner_of_b[graph.b[decoys]])
+    direct = _pair_features(a, b, prior, graph.pairs(np.concatenate([matched, decoys])), matched=len(matched))
+    real, false = np.hstack([real, direct[: len(matched)]]), np.hstack([false, direct[len(matched) :]])
 
     # Taking away a false partner leaves a decoy that is too weak, so a decoy counts as far as that partner was true.
     confidence = confidences(real, false, np.ones(len(decoys)))
@@ -83,7 +88,7 @@ def match(a: Side, b: Side, prior: Floats, known: Ints, refused: Ints, probes: I
     trust[partners[:, 0]] = np.concatenate([np.ones(len(known)), confidence])
     confidence = confidences(real, false, 0.1 + 0.9 * trust[graph.a[decoys]])
     order = np.lexsort((-margins[matched], -confidence))
-    return Matches(graph.pairs(matched[order]), confidence[order], _known_ranks(probes, forward, known))
+    return Matches(graph.pairs(matched[order]), confidence[order], real[order, 1], _known_ranks(probes, forward, known))
 
 
 class _Graph:
@@ -123,13 +128,22 @@ class _Graph:
         return np.column_stack([scores - usual, scores - best, scores])
 
 
+def _pair_features(a: Side, b: Side, prior: Floats, pairs: Ints, matched: int) -> Floats:
+    """What the two documents say of a pair by themselves. The first `matched` pairs set the usual ratio of lengths."""
+    of_a, of_b = a.evidence[pairs[:, 0]], b.evidence[pairs[:, 1]]
+    ratios = of_a["size"] - of_b["size"]
+    mismatch = np.abs(ratios - np.median(ratios[:matched] if matched else 0))
+    dates = prior[lag_bins(a.days[pairs[:, 0]], b.days[pairs[:, 1]])]
+    return np.column_stack([term_agreement(of_a, of_b), dates, -np.log(mismatch + 0.05)])
+
+
 def _candidates(own: Side, rows: Ints, other: Side, prior: Floats) -> Nearest:
     queries = own.vectors if len(rows) == len(own.days) else own.vectors[rows]
     found, cosines = nearest_in_cells(queries, other.vectors, _DEPTH)
     for block in slices(len(rows), 4096):
         cosines[block] = content_scores(own.evidence[rows[block]], other.evidence[found[block]], cosines[block])
     columns, scores = best_columns(
-        cosines + DATE_WEIGHT * prior[lag_bins(own.days[rows, None], other.days[found])], _RIVALS + 2
+        cosines + _DATE_WEIGHT * prior[lag_bins(own.days[rows, None], other.days[found])], _RIVALS + 2
     )
     return Nearest(np.take_along_axis(found, columns, axis=1), scores)
 

@@ -1,10 +1,9 @@
 """A saved model: any method's space, with what every method shares for embedding and ranking."""
 
 import importlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -16,8 +15,8 @@ from pseudoalign_types import NO_DAY, TermCounts
 from .encoder_view import encoder_block
 from .lags import NO_PRIOR, lag_bins, reversed_prior
 from .nearest import nearest
-from .scoring import DATE_WEIGHT, EVIDENCE, Embedded, Evidence, compose, content_scores
-from .shared_terms import SharedTerms
+from .scoring import DATE_WEIGHT, EVIDENCE, Embedded, Evidence, compose, content_scores, stacked
+from .shared_terms import SIGNATURE, sign
 from .space import Arrays, Collection, Space, part_of
 
 SPACES = {
@@ -29,7 +28,7 @@ SPACES = {
 """Where each method's `Space` is. Only the one in use is imported, which keeps a cold search quick."""
 
 _HUB_NEIGHBOURS = 4
-_HUB_WEIGHT = 0.5
+_HUB_WEIGHT = 0.75
 # A few words say little about a topic's style, and much about which document is meant.
 _QUERY_TOPIC_WEIGHT = 0.1
 _BLOCK = 32_768
@@ -89,10 +88,11 @@ class Model:
         """With no hubness."""
         if len(collection) > _BLOCK:
             parts = (part_of(collection, np.arange(r.start, r.stop)) for r in slices(len(collection), _BLOCK))
-            return _stacked((self.embed_plainly(lang, part, topic_weight) for part in parts), len(collection))
+            return stacked((self.embed_plainly(lang, part, topic_weight) for part in parts), len(collection))
         topical, fine = np.hsplit(self.space.embed(lang, collection), [self.topic_dimensions])
         blocks = [unit_rows(topical) * topic_weight**0.5, unit_rows(fine), encoder_block(self.arrays, lang, collection)]
-        signatures = SharedTerms(self.arrays).signatures(lang, collection.counts)
+        signatures = np.zeros(len(collection), SIGNATURE)
+        sign(signatures, self.arrays, lang, collection.counts)
         return compose(blocks, signatures, collection.counts.matrix.sum(axis=1))
 
     def set_hubness(self, lang: str, embedded: Embedded) -> None:
@@ -127,12 +127,3 @@ class Model:
         hubness = _HUB_WEIGHT * (candidates[0]["hubness"] - self.arrays[f"usual_hubness.{langs[1]}"])
         scores: Floats = (content_scores(own[0], candidates[0], cosines) + dates - hubness) / (1 + self.topic_weight)
         return scores
-
-
-def _stacked(parts: Iterator[Embedded], count: int) -> Embedded:
-    """Without holding all the parts at once."""
-    first = next(parts)
-    whole = Embedded(np.empty((count, first.vectors.shape[1]), np.float32), np.empty(count, EVIDENCE))
-    for rows, part in zip(slices(count, _BLOCK), chain([first], parts), strict=True):
-        whole.vectors[rows], whole.evidence[rows] = part
-    return whole

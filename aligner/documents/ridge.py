@@ -12,36 +12,34 @@ from pseudoalign_types import TermCounts
 
 from .features import damped, subwords
 from .graph import dot_products
-from .joint_space import project
 
-RIDGE = 1.5
+RIDGE = 2.0
+_IDF_POWER = 0.9
 _MOST_FEATURES = 1 << 17
-_SAMPLE = 32_768
+_SAMPLE = 16_384
 
 
 class Language:
-    """A language's documents as tf-idf vectors over subwords: `counts @ of_terms`, a product too large to keep."""
+    """A language's documents as tf-idf vectors over subwords, made on demand: all of them would be too large."""
 
     def __init__(self, counts: TermCounts) -> None:
-        self.counts = damped(counts.matrix)
         features = subwords(counts.terms)
         vocabulary = np.unique(features.hashes)
         of_terms = features.matrix(vocabulary)
-        sample = self.counts[sample_rows(self.counts.shape[0], _SAMPLE)] @ of_terms
+        sample = counts.matrix[sample_rows(counts.matrix.shape[0], _SAMPLE)].astype(np.float32) @ of_terms
         frequencies = column_counts(sample)
         kept = np.sort(np.argsort(-frequencies, kind="stable")[: min(_MOST_FEATURES, np.count_nonzero(frequencies))])
-        weights = np.zeros(len(vocabulary), np.float32)
-        weights[kept] = np.log((sample.shape[0] + 1) / (frequencies[kept] + 0.5))
-        self.vocabulary, self.idf = vocabulary[kept], weights[kept]
-        self.of_terms = scale_columns(of_terms, weights)[:, kept]
-        mean = unit_sparse_rows(scale_columns(sample, weights)).sum(axis=0)[kept]
+        self.vocabulary = vocabulary[kept]
+        self.idf = (np.log((sample.shape[0] + 1) / (frequencies[kept] + 0.5)) ** _IDF_POWER).astype(np.float32)
+        self._counts, self._of_terms = counts.matrix, of_terms[:, kept]
+        mean = self._weighted(sample[:, kept]).sum(axis=0)
         self.mean = (mean / (np.linalg.norm(mean) + 1e-9)).astype(np.float32)
 
     def features(self, rows: Ints) -> csr_array:
-        return unit_sparse_rows(self.counts[rows] @ self.of_terms)
+        return self._weighted(self._counts[rows].astype(np.float32) @ self._of_terms)
 
-    def project(self, feature_vectors: Floats) -> Floats:
-        return project(self.counts, self.of_terms, feature_vectors)
+    def _weighted(self, counts: csr_array) -> csr_array:
+        return unit_sparse_rows(scale_columns(damped(counts), self.idf))
 
 
 @dataclass(frozen=True)
@@ -63,13 +61,15 @@ class Ridge:
         kernel[np.diag_indices_from(kernel)] += RIDGE
         return cls(postings, language.mean, inv(kernel, overwrite_a=True, check_finite=False, assume_a="pos"))
 
+    def coefficients(self, features: csr_array) -> Floats:
+        """Each text as a weighted sum of the training documents."""
+        kernel = dot_products(features, self.postings)
+        kernel -= np.outer(features @ self.mean, self.mean @ self.postings)
+        return kernel @ self.inverse
+
     def fitted(self, targets: Floats) -> Floats:
         """What the regression predicts for its own training documents."""
         return targets - RIDGE * (self.inverse @ targets)
-
-    def held_out(self, targets: Floats) -> Floats:
-        """What it would predict for each, up to scale, had that one been left out. No refit is needed for that."""
-        return self.fitted(targets) - (1 - RIDGE * np.diag(self.inverse))[:, None] * targets
 
     def feature_vectors(self, targets: Floats) -> Floats:
         vectors = sparse_dot(self.postings, self.inverse @ targets)

@@ -1,5 +1,7 @@
 """From cosines to scores. Both stores and the mining of pairs share this one ranking."""
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +11,7 @@ from aligner.arrays import Floats, Ints
 
 from .shared_terms import SIGNATURE, Signatures, sketch_errors, sketches
 
-DATE_WEIGHT = 0.03
+DATE_WEIGHT = 0.06
 """What one unit of a date lag's log likelihood ratio adds to a score."""
 
 EVIDENCE = np.dtype([("length", np.float32), ("hubness", np.float32), ("size", np.float32), *SIGNATURE.descr])
@@ -34,6 +36,18 @@ def compose(blocks: list[Floats], signatures: Signatures, sizes: Ints) -> Embedd
     evidence["length"] = lengths = np.sqrt(np.vecdot(vectors, vectors))
     vectors /= np.where(lengths > 0, lengths, 1)[:, None]
     return Embedded(vectors, evidence)
+
+
+def stacked(parts: Iterator[Embedded], count: int) -> Embedded:
+    """`count` rows in all, without holding all the parts at once."""
+    first, start = next(parts), 0
+    if len(first.vectors) == count:
+        return first
+    whole = Embedded(np.empty((count, first.vectors.shape[1]), np.float32), np.empty(count, EVIDENCE))
+    for part in chain([first], parts):
+        rows = slice(start, start := start + len(part.vectors))
+        whole.vectors[rows], whole.evidence[rows] = part
+    return whole
 
 
 def content_scores(queries: Evidence, candidates: Evidence, cosines: Floats) -> Floats:

@@ -1,88 +1,98 @@
-"""Language-independent evidence: numbers, names and borrowed words that several languages write alike.
+"""Exact evidence: terms that languages write alike, names that sound alike, and the concepts of a learnt lexicon.
 
 Each text keeps its strongest shared features as a *signature*. A short *sketch* of the signature goes into the
 vector, so that plain kNN sees it, and reranking replaces the sketches' noisy product with the exact one.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, column_counts, row_numbers, slices, with_values
+from aligner.arrays import Floats, column_counts, row_numbers, scale_columns, slices
 from pseudoalign_types import TermCounts
 
-from .features import Features, damped, skeletons, whole_terms
+from .features import Features, damped, skeletons, stems, whole_terms
 from .space import Arrays
-from .vocabulary import Hashes, look_up
+from .vocabulary import Hashes
 
-SKETCH_DIMENSIONS = 128
+SKETCH_DIMENSIONS = 256
 _IDS = 1 << 16
-# A text with a single shared term would otherwise match any other with that term perfectly.
-_LENGTH_FLOOR = 2.0
 
 
 class _Kind(NamedTuple):
     features: Callable[[Sequence[str]], Features]
-    slots: int
+    slots: slice
     weight: float
+    floor: float
+    """Times the usual squared length, added to each text's. One shared term would otherwise make a perfect match."""
 
 
-_KINDS = {"terms": _Kind(whole_terms, 40, 0.4), "sounds": _Kind(skeletons, 24, 0.3)}
-SLOTS = sum(kind.slots for kind in _KINDS.values())
+KINDS = {
+    "terms": _Kind(whole_terms, slice(0, 32), 0.4, 2.0),
+    "sounds": _Kind(skeletons, slice(32, 48), 0.3, 2.0),
+    "concepts": _Kind(stems, slice(48, 96), 0.7, 0.5),
+}
+SLOTS = 96
 SIGNATURE = np.dtype([("ids", np.uint16, SLOTS), ("weights", np.float16, SLOTS)])
 
 type Signatures = NDArray[Any]
 """Records with the fields of SIGNATURE."""
 
 
-def fit_shared_terms(samples: Mapping[str, TermCounts]) -> dict[str, NDArray[Any]]:
-    """Weigh each feature by its rarity, and by how alike its frequency is in the language and in the others."""
+class Weights(NamedTuple):
+    """One kind of feature in one language."""
+
+    vocabulary: Hashes
+    weights: Floats
+    codes: Hashes
+    """Equal for features that mean the same in any two languages."""
+
+
+def shared_arrays(name: str, lang: str, weights: Weights, sample: csr_array) -> dict[str, NDArray[Any]]:
+    """`sample` is some documents × the vocabulary."""
+    kind = KINDS[name]
+    squares = np.square(strongest(scale_columns(sample, weights.weights), kind.slots.stop - kind.slots.start)[1])
+    parts = {**weights._asdict(), "floor": np.array(kind.floor * squares.sum(axis=1).mean(), np.float32)}
+    return {f"shared.{name}.{lang}.{part}": array for part, array in parts.items()}
+
+
+def fit_spelt_alike(samples: Mapping[str, TermCounts]) -> dict[str, NDArray[Any]]:
+    """Weigh each term and sound by its rarity, and by how alike its frequency is in the language and in the others."""
     arrays: dict[str, NDArray[Any]] = {}
-    for name, kind in _KINDS.items():
-        features = {lang: kind.features(counts.terms) for lang, counts in samples.items()}
+    for name in ("terms", "sounds"):
+        features = {lang: KINDS[name].features(counts.terms) for lang, counts in samples.items()}
         vocabulary = np.unique(np.concatenate([found.hashes for found in features.values()]))
         counted = {lang: damped(samples[lang].matrix) @ found.matrix(vocabulary) for lang, found in features.items()}
         shares = np.stack([column_counts(m) / (m.shape[0] + 1) for m in counted.values()], dtype=np.float32)
-        shared = np.flatnonzero(np.count_nonzero(shares, axis=0) > 1)
-        second, first = np.sort(shares[:, shared], axis=0)[-2:]
-        for lang, own in zip(samples, shares[:, shared], strict=True):
-            other = np.where(own == first, second, first)
-            weights = np.sqrt(np.minimum(own, other) / np.maximum(own, other)) * -np.log(np.maximum(own, other))
-            matrix = counted[lang][:, shared]
-            strongest = _strongest(with_values(matrix, matrix.data * weights[matrix.indices]), kind.slots)[1]
-            arrays[f"shared.{name}.{lang}.vocabulary"] = vocabulary[shared][own > 0]
-            arrays[f"shared.{name}.{lang}.weights"] = weights[own > 0]
-            arrays[f"shared.{name}.{lang}.floor"] = np.array(_LENGTH_FLOOR * np.square(strongest).sum(axis=1).mean())
+        second, first = np.sort(shares, axis=0)[-2:]
+        for lang, own in zip(samples, shares, strict=True):
+            kept = np.flatnonzero((own > 0) & (second > 0))
+            low, high = np.sort([own[kept], np.where(own == first, second, first)[kept]], axis=0)
+            weights = Weights(vocabulary[kept], np.sqrt(low / high) * -np.log(high), vocabulary[kept])
+            arrays |= shared_arrays(name, lang, weights, counted[lang][:, kept])
     return arrays
 
 
-@dataclass(frozen=True)
-class SharedTerms:
-    arrays: Arrays
-
-    def signatures(self, lang: str, counts: TermCounts) -> Signatures:
-        """All zeros if the model has no shared terms."""
-        found = np.zeros(counts.matrix.shape[0], SIGNATURE)
-        start = 0
-        for name, kind in _KINDS.items():
-            if len(vocabulary := self.arrays.get(f"shared.{name}.{lang}.vocabulary", ())):
-                prefix, slots = f"shared.{name}.{lang}", slice(start, start + kind.slots)
-                hashes, of_terms = _weighted(
-                    kind.features(counts.terms), np.asarray(vocabulary), self.arrays[f"{prefix}.weights"]
-                )
-                for rows in slices(len(found), 16_384):
-                    columns, weights = _strongest(damped(counts.matrix[rows]) @ of_terms, kind.slots)
-                    lengths = np.sqrt(np.square(weights).sum(axis=1, keepdims=True) + self.arrays[f"{prefix}.floor"])
-                    # A sign from the hash makes chance collisions cancel instead of adding up.
-                    signs = np.where(hashes[columns] & np.uint64(_IDS), -1, 1)
-                    found["ids"][rows, slots] = np.where(weights > 0, hashes[columns] % np.uint64(_IDS), 0)
-                    found["weights"][rows, slots] = signs * weights * kind.weight**0.5 / (lengths + 1e-9)
-            start += kind.slots
-        return found
+def sign(signatures: Signatures, arrays: Arrays, lang: str, counts: TermCounts, names: Iterable[str] = KINDS) -> None:
+    """Fill in the slots of the named kinds: with zeros, if the model has no such features."""
+    for name in names:
+        kind, prefix = KINDS[name], f"shared.{name}.{lang}"
+        ids, weights = signatures["ids"][:, kind.slots], signatures["weights"][:, kind.slots]
+        ids[:] = weights[:] = 0
+        if not len(arrays.get(f"{prefix}.vocabulary", ())):
+            continue
+        known = Weights(*(arrays[f"{prefix}.{part}"] for part in Weights._fields))
+        of_terms = scale_columns(kind.features(counts.terms).matrix(known.vocabulary), known.weights)
+        for rows in slices(len(signatures), 16_384):
+            columns, values = strongest(damped(counts.matrix[rows]) @ of_terms, ids.shape[1])
+            lengths = np.sqrt(np.square(values).sum(axis=1, keepdims=True) + arrays[f"{prefix}.floor"]) + 1e-9
+            codes = np.where(values > 0, known.codes[columns], 0)
+            ids[rows] = codes % np.uint64(_IDS)
+            # A sign from the hash makes chance collisions cancel instead of adding up.
+            weights[rows] = np.where(codes & np.uint64(_IDS), -1, 1) * values * kind.weight**0.5 / lengths
 
 
 def sketches(signatures: Signatures) -> Floats:
@@ -104,14 +114,20 @@ def sketch_errors(queries: Signatures, candidates: Signatures) -> Floats:
     return errors
 
 
-def _weighted(features: Features, vocabulary: Hashes, weights: Floats) -> tuple[Hashes, csr_array]:
-    places = look_up(vocabulary, features.hashes)
-    used = np.union1d(places[places >= 0], [0])
-    matrix = features.matrix(vocabulary[used])
-    return vocabulary[used], with_values(matrix, matrix.data * weights[used][matrix.indices])
+def term_agreement(a: Signatures, b: Signatures) -> Floats:
+    """For each row, what the two have in common of their shared terms, less what only one of them has."""
+    slots = KINDS["terms"].slots
+    agreement = np.empty(len(a), np.float32)
+    for rows in slices(len(a), 4096):
+        (ids_a, ids_b), (of_a, of_b) = ([each[part][rows, slots] for each in (a, b)] for part in ("ids", "weights"))
+        of_a, of_b = of_a.astype(np.float32), of_b.astype(np.float32)
+        common = np.einsum("ijk,ij,ik->i", ids_a[:, :, None] == ids_b[:, None, :], of_a, of_b)
+        squares = (np.vecdot(of_a, of_a) + np.vecdot(of_b, of_b)) / 2
+        agreement[rows] = (common - squares / 2) / (squares + 0.02)
+    return agreement
 
 
-def _strongest(matrix: csr_array, slots: int) -> tuple[NDArray[np.int64], Floats]:
+def strongest(matrix: csr_array, slots: int) -> tuple[NDArray[np.int64], Floats]:
     """The columns and values of each row's largest entries, padded with zeros."""
     # One sort of packed keys: the row, then the value in falling order, then the column.
     rows = row_numbers(matrix).astype(np.int64)

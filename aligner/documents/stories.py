@@ -1,6 +1,6 @@
 """Pairs joined into stories, each told in two or more languages, and a point in the space for each story."""
 
-from collections import Counter
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
@@ -33,26 +33,26 @@ class Stories:
         return links
 
 
-def join_stories(known: Links, mined: Links, most: int) -> Stories:
-    """Keep at most `most` documents of each language: known pairs first, then the mined ones in their order."""
+def join_stories(known: Links, mined: Links, most: float = math.inf) -> Stories:
+    """At most `most` stories: from the known pairs first, then from the mined ones in their order.
+
+    A story has one telling in each language, so a pair that would bring a second is passed over.
+    """
     story_of: dict[_Document, list[_Document]] = {}
-    used: Counter[str] = Counter()
+    count = 0
     for links in (known, mined):
         for pair in _in_turns(links):
             first, second = (story_of.get(document, [document]) for document in pair)
-            new = [lang for lang, row in pair if (lang, row) not in story_of]
-            clash = links is mined and not {lang for lang, _ in first}.isdisjoint(lang for lang, _ in second)
-            if first is not second and not clash and all(used[lang] < most for lang in new):
-                used.update(new)
+            change = 1 - (len(first) > 1) - (len(second) > 1)
+            if count + change <= most and {lang for lang, _ in first}.isdisjoint(lang for lang, _ in second):
+                count += change
                 story_of |= dict.fromkeys(first + second, first + second)
     numbers: dict[_Document, int] = {}
     members: dict[str, list[tuple[int, int]]] = {}
     for (lang, row), story in sorted(story_of.items()):
         members.setdefault(lang, []).append((row, numbers.setdefault(story[0], len(numbers))))
     tables = {lang: np.array(table) for lang, table in members.items()}
-    return Stories(
-        len(numbers), {lang: t[:, 0] for lang, t in tables.items()}, {lang: t[:, 1] for lang, t in tables.items()}
-    )
+    return Stories(count, {lang: t[:, 0] for lang, t in tables.items()}, {lang: t[:, 1] for lang, t in tables.items()})
 
 
 def story_points(stories: Stories, ridges: Mapping[str, Ridge], dimensions: int) -> Floats:
@@ -67,7 +67,7 @@ def story_points(stories: Stories, ridges: Mapping[str, Ridge], dimensions: int)
     for _ in range(ITERATIONS):
         predicted = np.zeros_like(points)
         for lang, ridge in ridges.items():
-            np.add.at(predicted, stories.numbers[lang], ridge.fitted(points[stories.numbers[lang]]))
+            predicted[stories.numbers[lang]] += ridge.fitted(points[stories.numbers[lang]])
         predicted /= tellings
         gram = (predicted.T @ predicted).astype(np.float64)
         gram[np.diag_indices_from(gram)] += 1e-5 * gram.diagonal().max() + 1e-12

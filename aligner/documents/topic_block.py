@@ -48,5 +48,5 @@ def _centred_kernel(models: csr_array, vectors: Floats) -> Floats:
 def _summed(stories: Stories, by_language: Mapping[str, Floats]) -> Floats:
     total = np.zeros((stories.count, next(iter(by_language.values())).shape[1]), np.float32)
     for lang, values in by_language.items():
-        np.add.at(total, stories.numbers[lang], values)
+        total[stories.numbers[lang]] += values
     return total

@@ -1,35 +1,31 @@
 """How much a second view of the documents should count, judged on held-out pairs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 from scipy.special import logsumexp
 
 from aligner.arrays import Floats, sample_rows
 
+from .matching import CONFIDENT, Matches
 from .stories import Stories
 
 type Views = Mapping[str, Floats]
 """For each language, a vector for each of its training documents."""
 
-LEAST_TOPIC_WEIGHT = 0.125
-_TOPIC_WEIGHTS = np.array([LEAST_TOPIC_WEIGHT, 0.25, 0.5, 1, 2])
-_TOLERATED_LOSS = 0.003
+_TOPIC_WEIGHTS = (0.5, 4.0)
+_TOPIC_WEIGHT_PER_LEAD = 20
 _ENCODER_WEIGHTS = np.array([0, 0.125, 0.25, 0.5, 1, 2])
-_TESTED = 512
+_TESTED = 1024
 _RIVALS = 32
 
 
-def topic_weight(stories: Stories, fine: Views, topical: Views, edges: list[tuple[str, str]]) -> float:
-    """The most that topics can count before they blur which story is which, as they soon do in news."""
-    ranks = [
-        [1 / (own + weight * other >= (own + weight * other)[:, :1]).sum(axis=1) for weight in (0, *_TOPIC_WEIGHTS)]
-        for _, own, other in _contests(stories, fine, topical, edges)
-    ]
-    if not ranks:
-        return LEAST_TOPIC_WEIGHT
-    without, *with_topics = np.hstack(ranks).mean(axis=1)
-    return float(_TOPIC_WEIGHTS[np.array(with_topics) >= without - _TOLERATED_LOSS].max(initial=LEAST_TOPIC_WEIGHT))
+def topic_weight(found: Iterable[Matches]) -> float:
+    """As much as topics can count without blurring which story is which: little in news, much in an encyclopedia."""
+    leads = np.concatenate([matches.leads[matches.confidence >= CONFIDENT] for matches in found])
+    if len(leads) < 10:
+        return _TOPIC_WEIGHTS[0]
+    return float(np.clip(_TOPIC_WEIGHT_PER_LEAD * np.quantile(leads, 0.05), *_TOPIC_WEIGHTS))
 
 
 def encoder_weights(stories: Stories, fine: Views, encoded: Views, edges: list[tuple[str, str]]) -> dict[str, float]:

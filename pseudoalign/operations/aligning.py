@@ -111,7 +111,7 @@ def _route_reports(fit: "Alignment", known: Links) -> list[RouteReport]:
     reports = []
     for route, matches in fit.matches.items():
         a, b = sorted(route)
-        held_out = matches.known_ranks if fit.held_out else ()
+        held_out = matches.known_ranks if fit.model.method == "joint" else ()
         p1 = float(np.mean(np.equal(held_out, 1))) if len(held_out) else None
         found = len(matches.confident()) if matches.reliable else 0
         reports.append(RouteReport(a, b, len(pairs_between(known, a, b)), found, p1, matches.reliable))

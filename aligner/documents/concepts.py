@@ -1,0 +1,82 @@
+"""A lexicon from paired documents. Stems that keep turning up in the same pairs become one concept."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from aligner.arrays import Floats, Ints, column_counts, sample_rows, scale_columns, slices
+from aligner.parallel import in_parallel
+from pseudoalign_types import TermCounts
+
+from .features import damped, stems
+from .shared_terms import Weights, shared_arrays, strongest
+from .space import Links
+from .stories import join_stories
+
+_MOST_PAIRS = 16_384
+_STEMS_OF_A_DOCUMENT = 96
+# One pair alone can never make a concept, so a wrong pair can hardly vouch for itself.
+_LEAST_PAIRS = 3
+_DISCOUNT = 1.5
+_LEAST_DICE = 0.2
+
+
+class Stems:
+    """One language's documents as counts of stems."""
+
+    def __init__(self, counts: TermCounts) -> None:
+        features = stems(counts.terms)
+        self.vocabulary = np.unique(features.hashes)
+        self._counts, self._of_terms = counts.matrix, features.matrix(self.vocabulary)
+        self.sample = self.counts(sample_rows(counts.matrix.shape[0], _MOST_PAIRS))
+        self.idf = np.log((self.sample.shape[0] + 1) / (column_counts(self.sample) + 0.5)).astype(np.float32)
+
+    def counts(self, rows: Ints) -> csr_array:
+        return damped(self._counts[rows]) @ self._of_terms
+
+    def telling(self, rows: Ints) -> csr_array:
+        """Ones for each document's weightiest stems, of those that enough of these documents hold."""
+        counts = self.counts(rows)
+        weighted = scale_columns(counts, self.idf * (column_counts(counts) >= _LEAST_PAIRS))
+        columns, weights = strongest(weighted, _STEMS_OF_A_DOCUMENT)
+        places = np.nonzero(weights)[0].astype(np.int32), columns[weights > 0].astype(np.int32)
+        return csr_array((np.ones(len(places[0]), np.float32), places), shape=counts.shape)
+
+
+def fit_concepts(languages: Mapping[str, Stems], links: Links) -> dict[str, NDArray[Any]]:
+    translations, strengths = {}, {lang: np.zeros(len(each.idf), np.float32) for lang, each in languages.items()}
+    for (a, b), pairs in links.items():
+        rows_a, rows_b = pairs[:_MOST_PAIRS].T
+        translations[a, b], dice = _translations(languages[a].telling(rows_a), languages[b].telling(rows_b))
+        of_a, of_b = translations[a, b].T
+        weights = np.sqrt(dice) * np.minimum(languages[a].idf[of_a], languages[b].idf[of_b])
+        for lang, columns in ((a, of_a), (b, of_b)):
+            np.maximum.at(strengths[lang], columns, weights)
+    # Translations join into concepts just as pairs of documents join into stories.
+    concepts = join_stories({}, translations)
+    codes = np.random.default_rng(0).integers(1 << 32, size=concepts.count, dtype=np.uint64)
+    arrays: dict[str, NDArray[Any]] = {}
+    for lang, columns in concepts.rows.items():
+        found = Weights(languages[lang].vocabulary[columns], strengths[lang][columns], codes[concepts.numbers[lang]])
+        arrays |= shared_arrays("concepts", lang, found, languages[lang].sample[:, columns])
+    return arrays
+
+
+def _translations(a: csr_array, b: csr_array) -> tuple[Ints, Floats]:
+    """The pairs of stems that are each other's best by Dice's coefficient, the strongest first."""
+    postings, in_a, in_b = a.T.tocsr(), column_counts(a), column_counts(b)
+
+    def strong(block: slice) -> tuple[Ints, Floats]:
+        together = postings[block] @ b
+        at = np.flatnonzero(together.data >= _LEAST_PAIRS)
+        pairs = np.column_stack([np.searchsorted(together.indptr, at, "right") - 1 + block.start, together.indices[at]])
+        dice = 2 * (together.data[at] - _DISCOUNT) / (in_a[pairs[:, 0]] + in_b[pairs[:, 1]])
+        return pairs[dice >= _LEAST_DICE], dice[dice >= _LEAST_DICE]
+
+    pairs, dice = map(np.concatenate, zip(*in_parallel(strong, slices(len(in_a), 8192)), strict=True))
+    order = np.lexsort((*pairs.T, -dice))
+    best = order[np.intersect1d(*(np.unique(side, return_index=True)[1] for side in pairs[order].T))]
+    return pairs[best], dice[best]
