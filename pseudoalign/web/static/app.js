@@ -40,6 +40,9 @@ function filters() {
   return { to: languages.filter((_, at) => state.visible[at]), since, until };
 }
 
+/** A language that came after the model can be listed, but not searched. */
+const searchFilters = () => ({ ...filters(), to: filters().to.filter((lang) => overview.languages[lang].aligned) });
+
 const map = new DocumentMap($("#map"), points, {
   describe: (i) => call("document", keyOf(i)).then((doc) => [byline(doc), headline(doc)], (error) => error.message),
   onPoint: (i) => reader.open(keyOf(i)),
@@ -47,7 +50,7 @@ const map = new DocumentMap($("#map"), points, {
 });
 const timeline = new Timeline($("#timeline"), points, (range, settled) => update({ range }, settled));
 const reader = new Reader($("#reader"), {
-  filters,
+  filters: searchFilters,
   onShow(documents) {
     reading = documents;
     map.show({ pair: documents });
@@ -74,7 +77,8 @@ const tabs = {
   async documents(ask) {
     if (state.query) {
       // With every language on, the server's own choice holds: all but that of the query.
-      const to = state.visible.every(Boolean) ? undefined : filters().to;
+      const to = state.visible.every(Boolean) ? undefined : searchFilters().to;
+      if (to?.length === 0) return [note("The languages that are on have not been aligned. Run `pseudoalign align`.")];
       const { hits, notes = [] } = await ask("search", { ...filters(), to, q: state.query, lang: $("#from").value || undefined, k: state.k });
       map.show({ hits });
       return [note([hits.length ? "Best matches first." : "Nothing found.", ...notes].join(" ")), documentList(hits, open), more(hits.length === state.k)];
