@@ -27,7 +27,12 @@ def read_documents(sources: Sources, layout: Layout, *, known_languages: Collect
     """Every document in order, empty and repeated ones too. `known_languages` are those that they are to join."""
     validator = Validator(layout, known_languages)
     # Pages and Document objects have no columns to name.
-    unnamed = Layout(lang=layout.lang, date_order=layout.date_order, rename_langs=layout.rename_langs)
+    unnamed = Layout(
+        lang=layout.lang,
+        date_column="" if layout.date_column == "" else None,
+        date_order=layout.date_order,
+        rename_langs=layout.rename_langs,
+    )
     numbered: Iterable[tuple[int, Any]] = enumerate(_flat(sources), 1)
     for kind, group in itertools.groupby(numbered, lambda item: _kind(*item)):
         if kind == "record":

@@ -27,7 +27,7 @@ class Place(NamedTuple):
 def places(source: Path, lang: str | None) -> Iterator[Place]:
     """The file itself, or the readable files under a folder, in order. `lang` is the language that the user gave."""
     if not source.is_dir():
-        yield _place(source, source.parent, lang)
+        yield _place(source, source, lang)
         return
     left_out, found = [], False
     for path in walk(source):
@@ -65,20 +65,26 @@ def walk(source: Path) -> Iterator[Path]:
         yield from (folder / name for name in sorted(files) if not name.startswith((".", "~$")))
 
 
-def _place(path: Path, given: Path, lang: str | None) -> Place:
+def _place(path: Path, source: Path, lang: str | None) -> Place:
     def fits(name: str) -> bool:
         return plain_tag(name) == plain_tag(lang) if lang else language_named(name) is not None
 
+    given = path.parent if path == source else source
     full, top = (Path(os.path.abspath(part)) for part in (unpacked_name(path), given))  # noqa: PTH100 (keeps links' names)
     full = full.with_suffix("")
-    # From the given folder inwards, so that en/hr/leave.txt is English; then outwards, short of /home/li.
+    # From the given folder inwards, so that en/hr/leave.txt is English, and then outwards. The folders that merely
+    # surround the user's work, such as ~/ml, say nothing.
     inner = [folder for folder in reversed(full.parents) if folder.is_relative_to(top)]
-    outer = [folder for folder in top.parents if not Path.home().is_relative_to(folder)]
-    if home := next((folder for folder in inner + outer if fits(folder.name)), None):
+    outer = [folder for folder in top.parents if lang or Path.cwd() in folder.parents]
+    if not lang and top == Path.cwd() and path == source:
+        inner = []
+    home = next((folder for folder in inner + outer if fits(folder.name)), None)
+    named = full.suffix[1:] or (full.name if kind_of(path) in TABLES else "")  # guide.de.md or de.jsonl
+    if home and not lang and kind_of(path) in TABLES and language_named(named) not in (None, language_named(home.name)):
+        lang = None  # ml/de.csv or en/hr.csv: either name may be the language.
+    elif home:
         top, lang = home, lang or home.name
-    elif fits(full.suffix[1:]):  # guide.de.md
-        full, lang = full.with_suffix(""), lang or full.suffix[1:]
-    elif kind_of(path) in TABLES and fits(full.name):  # de.jsonl
-        lang = lang or full.name
+    elif fits(named):
+        full, lang = full.with_suffix(""), lang or named
     # macOS spells accents in file names apart from their letters.
     return Place(path, lang, unicodedata.normalize("NFC", full.relative_to(top).as_posix()))

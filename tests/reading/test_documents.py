@@ -246,6 +246,22 @@ def test_a_file_has_one_id_however_it_is_named(save):
     assert read(save("notes/hr/a.txt", "words").split("/")[0], lang="en")[0].key == ("en", "hr/a")
 
 
+def test_a_language_is_not_taken_from_a_folder_by_chance(save, monkeypatch):
+    save("ml/texts/a.txt", "words")
+    with refused("no language"):
+        read(save("ml/de.csv", "id,text\n1,a"))
+    monkeypatch.chdir("ml")
+    assert read("de.csv")[0].lang == "de"
+    with refused("no language"):
+        read("texts")
+
+
+def test_the_dates_of_pages_can_be_set_aside(save):
+    with refused("a.md: 'spring' is not a real date"):
+        read(save("en/a.md", "---\ndate: spring\n---\nwords"))
+    assert read("en", date_column="") == [Document("en", "a", "words", fields={"date": "spring"})]
+
+
 def test_markup_is_stripped(save):
     save(
         "en/a.md",
