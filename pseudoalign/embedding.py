@@ -24,9 +24,9 @@ class Embedder:
         """Documents. Given their `counts`, the texts are read only for an encoder."""
         return self.model.embed(lang, self.collection(lang, texts, days, counts))
 
-    def queries(self, lang: str, texts: Sequence[str]) -> Embedded:
+    def queries(self, lang: str, texts: Sequence[str], counts: TermCounts | None = None) -> Embedded:
         """Free text. One with no known word gets a zero vector."""
-        collection = self.collection(lang, texts, np.full(len(texts), NO_DAY))
+        collection = self.collection(lang, texts, np.full(len(texts), NO_DAY), counts)
         embedded = self.model.embed_queries(lang, collection)
         if not self.model.encoder:
             # Pieces of an unknown word are nearly always known, and would match something at random.

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aligner.arrays import Ints, slices
+from aligner.arrays import Floats, Ints, slices
+from aligner.documents.model import Model
 from aligner.documents.nearest import best_columns
 from aligner.documents.scoring import Embedded
-from pseudoalign_types import Filter, PseudoalignError
+from aligner.documents.space import counts_of
+from pseudoalign_types import Filter, PseudoalignError, TermCounts
 
-from .sources import Source
+from .sources import Candidates, Source
 
 MOST_HITS = 5000
 _CANDIDATES_AT_ONCE = 300_000
@@ -20,8 +22,8 @@ _CANDIDATES_AT_ONCE = 300_000
 class Queries(NamedTuple):
     lang: str
     embedded: Embedded
-    days: Ints | None
-    """Those of documents. Free text has none, and gets no date prior or hubness correction."""
+    known_by: Ints | TermCounts
+    """Documents are ranked with the help of their days, and free text with that of its terms."""
 
 
 class Ranked(NamedTuple):
@@ -49,16 +51,9 @@ def rank(source: Source, queries: Queries, filter: Filter, k: int) -> Iterator[R
     asking = np.flatnonzero(queries.embedded.vectors.any(axis=1))
     for block in slices(len(asking), max(1, _CANDIDATES_AT_ONCE // depth // len(filter.langs))):
         rows = asking[block]
-        vectors, evidence = queries.embedded.vectors[rows], queries.embedded.evidence[rows]
+        vectors = queries.embedded.vectors[rows]
         found = [source.candidates(vectors, replace(filter, langs=(lang,)), depth) for lang in filter.langs]
-        scores = [
-            model.query_scores(evidence, each.evidence, each.cosines)
-            if queries.days is None
-            else model.document_scores(
-                (queries.lang, lang), (evidence, queries.days[rows]), (each.evidence, each.days), each.cosines
-            )
-            for lang, each in zip(filter.langs, found, strict=True)
-        ]
+        scores = [_scores(model, queries, rows, lang, each) for lang, each in zip(filter.langs, found, strict=True)]
         columns, best = best_columns(np.hstack(scores), k)
         at, ranks = np.nonzero(np.isfinite(best))
         columns = columns[at, ranks]
@@ -72,3 +67,11 @@ def rank(source: Source, queries: Queries, filter: Filter, k: int) -> Iterator[R
         langs, ids, titles = labels.tolist()
         days = np.hstack([each.days for each in found])[at, columns].tolist()
         yield Ranked(rows[at].tolist(), (ranks + 1).tolist(), langs, ids, best[at, ranks].tolist(), days, titles)
+
+
+def _scores(model: Model, queries: Queries, rows: Ints, lang: str, found: Candidates) -> Floats:
+    langs, evidence, more = (queries.lang, lang), queries.embedded.evidence[rows], queries.known_by
+    if isinstance(more, TermCounts):
+        counts = more if len(rows) == more.matrix.shape[0] else counts_of(more, rows)
+        return model.query_scores(langs, (evidence, counts), found.evidence, found.cosines)
+    return model.document_scores(langs, (evidence, more[rows]), (found.evidence, found.days), found.cosines)

@@ -17,7 +17,7 @@ from .space import Links
 from .stories import join_stories
 
 _MOST_PAIRS = 16_384
-_STEMS_OF_A_DOCUMENT = 96
+_STEMS_OF_A_DOCUMENT = 160
 # One pair alone can never make a concept, so a wrong pair can hardly vouch for itself.
 _LEAST_PAIRS = 3
 _DISCOUNT = 1.5

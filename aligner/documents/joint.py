@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from pseudoalign_types import Progress
 
+from .counterpart_words import fit_counterpart_words
 from .joint_space import JointSpace, language_tables
+from .matching import CONFIDENT
 from .mining import Found, Miner, worth_learning
 from .ridge import Ridge
 from .routes import Route
@@ -38,7 +40,8 @@ def fit_joint(
 ) -> JointFit:
     miner = Miner(collections, known, refused, routes, progress)
     found = miner.mine()
-    mined = worth_learning({route: matches for route, matches in found.items() if matches.reliable}, LIKELY)
+    reliable = {route: matches for route, matches in found.items() if matches.reliable}
+    mined = worth_learning(reliable, LIKELY)
     stories = join_stories(known, mined, MOST_STORIES)
 
     progress("Fitting the space", 0, len(collections))
@@ -59,5 +62,6 @@ def fit_joint(
             tables |= language_tables(lang, language.vocabulary[:0], language.idf[:0], points[:0].copy())
         progress("Fitting the space", done, len(collections))
     arrays = miner.spelt_alike | miner.concepts(mined) | miner.encoder
+    arrays |= fit_counterpart_words(collections, miner.with_known(worth_learning(reliable, CONFIDENT)))
     arrays |= {"topic_dimensions": np.array(topical.shape[1]), "topic_weight": np.array(topic_weight(found.values()))}
     return JointFit(JointSpace(tuple(collections), tables), arrays, stories.links(), found)

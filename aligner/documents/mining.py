@@ -80,9 +80,9 @@ class Miner:
         return found
 
     def concepts(self, mined: Links) -> dict[str, NDArray[Any]]:
-        return fit_concepts(self._stems, self._with_known(mined))
+        return fit_concepts(self._stems, self.with_known(mined))
 
-    def _with_known(self, mined: Links) -> Links:
+    def with_known(self, mined: Links) -> Links:
         return {r: np.vstack([pairs_between(self.known, *r), pairs_between(mined, *r)]) for r in self.routes}
 
     def _round(self, mined: Links, most_probes: int | None) -> Found:
@@ -94,7 +94,7 @@ class Miner:
         concepts = self.concepts(mined)
         sides = {lang: self._side(lang, stories, ridges.get(lang), concepts) for lang in self.collections}
         found = {}
-        for (a, b), pairs in self._with_known(mined).items():
+        for (a, b), pairs in self.with_known(mined).items():
             prior = fit_lag_prior(sides[a].days, sides[b].days, pairs)
             known, refused = pairs_between(self.known, a, b), pairs_between(self._refused, a, b)
             probes = sample_rows(len(sides[a].days), most_probes) if most_probes else None

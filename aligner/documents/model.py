@@ -12,6 +12,7 @@ from scipy.sparse import eye_array
 from aligner.arrays import Floats, Ints, slices, unit_rows
 from pseudoalign_types import NO_DAY, TermCounts
 
+from .counterpart_words import digests, reorder
 from .encoder_view import encoder_block
 from .lags import NO_PRIOR, lag_bins, reversed_prior
 from .nearest import nearest
@@ -93,11 +94,15 @@ class Model:
         blocks = [unit_rows(topical) * topic_weight**0.5, unit_rows(fine), encoder_block(self.arrays, lang, collection)]
         signatures = np.zeros(len(collection), SIGNATURE)
         sign(signatures, self.arrays, lang, collection.counts)
-        return compose(blocks, signatures, collection.counts.matrix.sum(axis=1))
+        embedded = compose(blocks, signatures, collection.counts.matrix.sum(axis=1))
+        embedded.evidence["digest"] = digests(collection.counts)
+        return embedded
 
     def set_hubness(self, lang: str, embedded: Embedded) -> None:
         """Hubness is how close a document is to its nearest landmarks in other languages, as in CSLS."""
-        closest = nearest(embedded.vectors, self.arrays[f"landmarks.{lang}"].astype(np.float32), _HUB_NEIGHBOURS).scores
+        # Without the topical block: that a topic is common is no reason to rank its documents lower.
+        landmarks = self.arrays[f"landmarks.{lang}"][:, self.topic_dimensions :].astype(np.float32)
+        closest = nearest(embedded.vectors[:, self.topic_dimensions :], landmarks, _HUB_NEIGHBOURS).scores
         embedded.evidence["hubness"] = closest.sum(axis=1) * embedded.evidence["length"] / _HUB_NEIGHBOURS
 
     def term_vectors(self, lang: str, terms: Sequence[str]) -> Floats:
@@ -115,9 +120,13 @@ class Model:
         prior = self.arrays.get(f"lags.{min(a, b)}.{max(a, b)}", NO_PRIOR)
         return prior if a < b else reversed_prior(prior)
 
-    def query_scores(self, queries: Evidence, candidates: Evidence, cosines: Floats) -> Floats:
+    def query_scores(
+        self, langs: tuple[str, str], queries: tuple[Evidence, TermCounts], candidates: Evidence, cosines: Floats
+    ) -> Floats:
         """Scores of free texts against their candidates, a row for each."""
-        return content_scores(queries, candidates, cosines) / (1 + _QUERY_TOPIC_WEIGHT)
+        scores = content_scores(queries[0], candidates, cosines)
+        reorder(self.arrays, langs, queries[1], candidates["digest"], scores)
+        return scores
 
     def document_scores(
         self, langs: tuple[str, str], own: tuple[Evidence, Ints], candidates: tuple[Evidence, Ints], cosines: Floats

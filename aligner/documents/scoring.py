@@ -14,9 +14,9 @@ from .shared_terms import SIGNATURE, Signatures, sketch_errors, sketches
 DATE_WEIGHT = 0.06
 """What one unit of a date lag's log likelihood ratio adds to a score."""
 
-EVIDENCE = np.dtype([("length", np.float32), ("hubness", np.float32), ("size", np.float32), *SIGNATURE.descr])
-"""What reranking needs of a document: its vector's length before scaling, its hubness, the logarithm of its number of
-terms, and its signature."""
+EVIDENCE = np.dtype([("digest", "<u8"), ("length", "<f4"), ("hubness", "<f4"), ("size", "<f4"), *SIGNATURE.descr])
+"""What reranking needs of a document: a hash of its terms, its vector's length before scaling, its hubness, the
+logarithm of its number of terms, and its signature."""
 
 type Evidence = NDArray[Any]
 

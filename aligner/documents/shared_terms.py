@@ -33,9 +33,9 @@ class _Kind(NamedTuple):
 KINDS = {
     "terms": _Kind(whole_terms, slice(0, 32), 0.4, 2.0),
     "sounds": _Kind(skeletons, slice(32, 48), 0.3, 2.0),
-    "concepts": _Kind(stems, slice(48, 96), 0.7, 0.5),
+    "concepts": _Kind(stems, slice(48, 128), 0.7, 0.5),
 }
-SLOTS = 96
+SLOTS = 128
 SIGNATURE = np.dtype([("ids", np.uint16, SLOTS), ("weights", np.float16, SLOTS)])
 
 type Signatures = NDArray[Any]

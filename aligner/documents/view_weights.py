@@ -14,7 +14,8 @@ type Views = Mapping[str, Floats]
 """For each language, a vector for each of its training documents."""
 
 _TOPIC_WEIGHTS = (0.5, 4.0)
-_TOPIC_WEIGHT_PER_LEAD = 20
+_TOPIC_WEIGHT_PER_LEAD = 40
+_SPARE_LEAD = 0.025
 _ENCODER_WEIGHTS = np.array([0, 0.125, 0.25, 0.5, 1, 2])
 _TESTED = 1024
 _RIVALS = 32
@@ -25,7 +26,7 @@ def topic_weight(found: Iterable[Matches]) -> float:
     leads = np.concatenate([matches.leads[matches.confidence >= CONFIDENT] for matches in found])
     if len(leads) < 10:
         return _TOPIC_WEIGHTS[0]
-    return float(np.clip(_TOPIC_WEIGHT_PER_LEAD * np.quantile(leads, 0.05), *_TOPIC_WEIGHTS))
+    return float(np.clip(_TOPIC_WEIGHT_PER_LEAD * (np.quantile(leads, 0.03) - _SPARE_LEAD), *_TOPIC_WEIGHTS))
 
 
 def encoder_weights(stories: Stories, fine: Views, encoded: Views, edges: list[tuple[str, str]]) -> dict[str, float]:

@@ -12,6 +12,7 @@ import numpy as np
 
 from aligner.arrays import Ints
 from aligner.documents.scoring import Embedded
+from indexer.counting import count_terms
 from indexer.reading.languages import fold_language
 from pseudoalign.explaining import Explanation, explain
 from pseudoalign.filtering import Fields, Period, Wanted
@@ -241,14 +242,15 @@ def _text_batches(source: Source, texts: Mapping[str, str], lang: str | None, wa
     documents = [Document(each, name, text) for each, (name, text) in zip(langs, texts.items(), strict=True)]
     for each in dict.fromkeys(langs):
         own = [document for document in documents if document.lang == each]
-        embedded = source.embedder.queries(each, [document.text for document in own])
+        counts = count_terms(asked := [document.text for document in own])
+        embedded = source.embedder.queries(each, asked, counts)
         known = embedded.vectors.any(axis=1)
         for place in np.flatnonzero(~known):
             _log.warning("The query %r has no known word%s.", own[place].id[:80], f" in {each}" if lang else "")
         if known.any():
             if not lang:
                 _log.info("Read %s as %s.", "the query" if len(texts) == 1 else f"{known.sum():,} of the queries", each)
-            yield _Batch(own, Queries(each, embedded, None), wanted.filter(source, each))
+            yield _Batch(own, Queries(each, embedded, counts), wanted.filter(source, each))
 
 
 def _hits(source: Source, batch: _Batch, k: int, explained: bool) -> Iterator[Hit]:
