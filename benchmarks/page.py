@@ -51,7 +51,7 @@ def atlas_figures(workspace: Workspace) -> dict[str, str]:
     figures = {
         "documents": f"{len(topics):,}",
         "CPU seconds to fit; to place all": f"{fitted - start:.1f}; {done - fitted:.1f}",
-        "10 nearest dots: in another language (by chance)": f"{(langs[near] != langs[:, None]).mean():.2f} ({chance:.2f})",
+        "10 nearest dots in another language (chance)": f"{(langs[near] != langs[:, None]).mean():.2f} ({chance:.2f})",
     }
     gold = np.array([(document.fields.get("topics") or [""])[0] for document in workspace.documents()])[placed]
     if (labelled := gold != "").any():

@@ -44,7 +44,11 @@ function filters() {
 const searchFilters = () => ({ ...filters(), to: filters().to.filter((lang) => overview.languages[lang].aligned) });
 
 const map = new DocumentMap($("#map"), points, {
-  describe: (i) => call("document", keyOf(i)).then((doc) => [byline(doc), headline(doc)], (error) => error.message),
+  describe: (i) =>
+    call("document", keyOf(i)).then(
+      (doc) => [byline(doc), headline(doc)],
+      (error) => error.message,
+    ),
   onPoint: (i) => reader.open(keyOf(i)),
   onTopic: (topic) => chooseTopic(topic === state.topic ? null : topic),
 });
@@ -69,30 +73,66 @@ function markCurrent() {
   for (const item of list.querySelectorAll(".document")) item.ariaCurrent = Number(item.value) === reading[0]?.serial;
 }
 
-const more = (wanted) => wanted && state.k < overview.limits.k && h("button.more", { onclick: () => update({ k: Math.min(2 * state.k, overview.limits.k) }) }, "Show more");
+const more = (wanted) =>
+  wanted &&
+  state.k < overview.limits.k &&
+  h("button.more", { onclick: () => update({ k: Math.min(2 * state.k, overview.limits.k) }) }, "Show more");
 
 const tabs = {
-  topics: () => [topics.length ? topicList(topics, sizes, $("#naming").value, chooseTopic) : note("Run `pseudoalign align` to get topics, a map and search.")],
+  topics: () => [
+    topics.length
+      ? topicList(topics, sizes, $("#naming").value, chooseTopic)
+      : note("Run `pseudoalign align` to get topics, a map and search."),
+  ],
 
   async documents(ask) {
     if (state.query) {
       // With every language on, the server's own choice holds: all but that of the query.
       const to = state.visible.every(Boolean) ? undefined : searchFilters().to;
       if (to?.length === 0) return [note("The languages that are on have not been aligned. Run `pseudoalign align`.")];
-      const { hits, notes = [] } = await ask("search", { ...filters(), to, q: state.query, lang: $("#from").value || undefined, k: state.k });
+      const { hits, notes = [] } = await ask("search", {
+        ...filters(),
+        to,
+        q: state.query,
+        lang: $("#from").value || undefined,
+        k: state.k,
+      });
       map.show({ hits });
-      return [note([hits.length ? "Best matches first." : "Nothing found.", ...notes].join(" ")), documentList(hits, open), more(hits.length === state.k)];
+      return [
+        note([hits.length ? "Best matches first." : "Nothing found.", ...notes].join(" ")),
+        documentList(hits, open),
+        more(hits.length === state.k),
+      ];
     }
     const { total, documents } = await ask("documents", { ...filters(), topic: state.topic, k: state.k });
     const topic = topics[state.topic];
-    const chosen = topic && h("button.chip", { "--colour": colour(topic.number), title: "Show all topics", onclick: () => chooseTopic(null) }, h("i.swatch"), h("bdi", {}, topicName(topic, $("#naming").value, 3)), "✕");
-    return [note(`${counted(total, "document")}, newest first`, chosen), documentList(documents, open), more(total > state.k)];
+    const chosen =
+      topic &&
+      h(
+        "button.chip",
+        { "--colour": colour(topic.number), title: "Show all topics", onclick: () => chooseTopic(null) },
+        h("i.swatch"),
+        h("bdi", {}, topicName(topic, $("#naming").value, 3)),
+        "✕",
+      );
+    return [
+      note(`${counted(total, "document")}, newest first`, chosen),
+      documentList(documents, open),
+      more(total > state.k),
+    ];
   },
 
   async pairs(ask) {
     const { total, pairs } = await ask("pairs", { ...filters(), topic: state.topic, show: state.pairs, k: state.k });
-    const choice = (value, text) => h("button", { ariaPressed: value === state.pairs, onclick: () => update({ pairs: value }) }, text);
-    const choices = h("span.segments", {}, choice("surest", "Surest"), choice("doubtful", "Doubtful"), choice("marked", "Marked"));
+    const choice = (value, text) =>
+      h("button", { ariaPressed: value === state.pairs, onclick: () => update({ pairs: value }) }, text);
+    const choices = h(
+      "span.segments",
+      {},
+      choice("surest", "Surest"),
+      choice("doubtful", "Doubtful"),
+      choice("marked", "Marked"),
+    );
     return [note(counted(total, "pair"), choices), pairList(pairs, open), more(total > state.k)];
   },
 };
@@ -108,11 +148,13 @@ function update(changes, settled = true) {
   press($("#tabs"), state.tab);
   press($("#colouring"), state.colouring);
   [...$("#languages").children].forEach((button, at) => (button.ariaPressed = state.visible[at]));
-  $("#shown").textContent = (counts.shown < points.count ? `${number(counts.shown)} of ` : "") + counted(points.count, "document");
+  $("#shown").textContent =
+    (counts.shown < points.count ? `${number(counts.shown)} of ` : "") + counted(points.count, "document");
   $("#all-dates").hidden = !state.range;
   // Writing to a date field would interrupt someone who is typing in it.
   for (const [at, field] of [$("#since"), $("#until")].entries()) {
-    if (timeline.last && field !== document.activeElement) field.value = isoDay((state.range ?? [timeline.first, timeline.last])[at]);
+    if (timeline.last && field !== document.activeElement)
+      field.value = isoDay((state.range ?? [timeline.first, timeline.last])[at]);
   }
   if (!settled) return;
   load(async (ask) => {
@@ -138,7 +180,13 @@ fill($("#naming"), Object.keys(topics[0]?.terms ?? {}).map(option)).hidden = !to
 fill(
   $("#languages"),
   languages.map((lang, at) =>
-    h("button.chip", { "--colour": languageColour(lang), value: lang, onclick: () => toggleLanguage(at) }, h("i.swatch"), languageName(lang), h("span.figure", {}, number(columns[lang].serials.length))),
+    h(
+      "button.chip",
+      { "--colour": languageColour(lang), value: lang, onclick: () => toggleLanguage(at) },
+      h("i.swatch"),
+      languageName(lang),
+      h("span.figure", {}, number(columns[lang].serials.length)),
+    ),
   ),
 );
 onPress($("#tabs"), (tab) => update({ tab }));

@@ -60,6 +60,7 @@ export class DocumentMap {
   /** Change any of: `colouring`, the chosen `topic`, the `hits` to ring, and the `pair` to join. */
   show(look) {
     Object.assign(this.#look, look);
+    this.root.classList.toggle("by-language", this.#look.colouring === "language");
     this.redraw();
   }
 
@@ -68,14 +69,22 @@ export class DocumentMap {
     const { topics, x, y } = this.points;
     const members = names.map(() => []);
     for (let i = 0; i < Math.min(this.count, 20000); i++) members[topics[i]]?.push(i);
-    const quantile = (rows, values, share) => Float32Array.from(rows, (i) => values[i]).sort()[Math.floor(share * (rows.length - 1))];
+    const quantile = (rows, values, share) =>
+      Float32Array.from(rows, (i) => values[i]).sort()[Math.floor(share * (rows.length - 1))];
     this.#labels = names.map((name, topic) => ({
       topic,
       x: quantile(members[topic], x, 0.5),
-      y: quantile(members[topic], y, this.few ? 1 : 0.5),
-      element: h("button", { "--colour": colour(topic), dir: "auto", tabIndex: -1, onclick: () => this.onTopic(topic) }, name),
+      levels: [1, 0.5, 0].map((share) => quantile(members[topic], y, share)),
+      element: h(
+        "button",
+        { "--colour": colour(topic), dir: "auto", tabIndex: -1, onclick: () => this.onTopic(topic) },
+        name,
+      ),
     }));
-    fill($(".labels", this.root), this.#labels.map((label) => label.element));
+    fill(
+      $(".labels", this.root),
+      this.#labels.map((label) => label.element),
+    );
     for (const label of this.#labels) label.width = label.element.offsetWidth;
     this.redraw();
   }
@@ -107,7 +116,8 @@ export class DocumentMap {
     const left = width / ratio / 2 - view.x * scaleX;
     const top = height / ratio / 2 + view.y * scaleY;
     // Each language sits a little to its own side, or a translation would hide its original.
-    const side = (wave) => languages.map((_, i) => (languages.length > 1 ? radius * wave((2 * Math.PI * i) / languages.length) : 0));
+    const side = (wave) =>
+      languages.map((_, i) => (languages.length > 1 ? radius * wave((2 * Math.PI * i) / languages.length) : 0));
     const [sideX, sideY] = [side(Math.sin), side(Math.cos)];
     for (let i = 0; i < this.count; i++) {
       screenX[i] = left + points.x[i] * scaleX + sideX[points.languages[i]];
@@ -120,7 +130,7 @@ export class DocumentMap {
     context.putImageData(this.#dots(radius * ratio, ratio), 0, 0);
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
     this.#emphasise(context, radius, locate);
-    this.#placeLabels((label) => [left + label.x * scaleX, top - label.y * scaleY]);
+    this.#placeLabels((label) => [left + label.x * scaleX, ...label.levels.map((y) => top - y * scaleY)]);
   }
 
   #dots(radius, ratio) {
@@ -132,7 +142,9 @@ export class DocumentMap {
     pixels.fill(0xff000000 | (blue << 16) | (green << 8) | red);
 
     const keys = this.#look.colouring === "topic" ? points.topics : points.languages;
-    const inks = Int32Array.from({ length: Math.max(languages.length, this.#labels.length) }, (_, i) => pixel(colour(i)));
+    const inks = Int32Array.from({ length: Math.max(languages.length, this.#labels.length) }, (_, i) =>
+      pixel(colour(i)),
+    );
     const grey = pixel(GREY);
     const edge = Math.ceil(radius) + 1;
     const opacity = (this.few ? 0.9 : 0.65) * (this.#look.hits.length ? 0.5 : 1);
@@ -178,15 +190,16 @@ export class DocumentMap {
     }
   }
 
-  /** Larger topics come first. A name that would cover another moves a line, or waits for a closer zoom. */
+  /** Larger topics come first. A name that would cover another moves aside, or waits for a closer zoom. */
   #placeLabels(locate) {
     const taken = [];
     const { clientWidth: width, clientHeight: height } = this.canvas;
     for (const label of this.#labels) {
-      const [middle, level] = locate(label);
+      const [middle, top, level, bottom] = locate(label);
       const x = clamp(middle, label.width / 2 + 4, width - label.width / 2 - 4);
-      const free = (y) => taken.every((other) => Math.abs(other.y - y) > 21 || Math.abs(other.x - x) > (other.width + label.width) / 2);
-      const y = (this.few ? [-20, -42, 2] : [0, -22, 22]).map((shift) => level + shift).find(free);
+      const free = (y) =>
+        taken.every((other) => Math.abs(other.y - y) > 21 || Math.abs(other.x - x) > (other.width + label.width) / 2);
+      const y = (this.few ? [top - 20, bottom + 20, level] : [level, level - 22, level + 22]).find(free);
       const visible = middle > 0 && middle < width && y > 0 && y < height;
       if (visible) taken.push({ x, y, width: label.width });
       label.element.style.visibility = visible ? "visible" : "hidden";

@@ -1,7 +1,7 @@
 // One document beside its match: aligned sentences, the terms that tie them, and the user's verdict.
 
 import { call, newestOnly } from "./api.js";
-import { $, fill, h } from "./dom.js";
+import { $, fill, h, onPress, press } from "./dom.js";
 import { badge, byline, own } from "./format.js";
 import { failure, headline, note } from "./lists.js";
 
@@ -28,10 +28,15 @@ export class Reader {
       const { to, ...dates } = this.filters();
       const others = to.filter((lang) => lang !== a.lang);
       const searchable = a.position && others.length > 0;
-      const { hits } = searchable ? await ask("search", { like: a.id, lang: a.lang, to: others, k: MATCHES, ...dates }) : { hits: [] };
+      const { hits } = searchable
+        ? await ask("search", { like: a.id, lang: a.lang, to: others, k: MATCHES, ...dates })
+        : { hits: [] };
       partner ??= hits[0];
       if (!partner) {
-        this.#fill(note("No match in the languages and dates chosen."), h("div.alone", {}, this.#head(a), own("p.text", a, a.text)));
+        this.#fill(
+          note("No match in the languages and dates chosen."),
+          h("div.alone", {}, this.#head(a), own("p.text", a, a.text)),
+        );
         return this.onShow([a]);
       }
       const comparison = await ask("compare", keysOf(a, partner));
@@ -54,13 +59,26 @@ export class Reader {
 
   #matches(a, b, hits) {
     const match = (hit) =>
-      h("button", { ariaPressed: hit.serial === b.serial, onclick: () => this.open(a, hit) }, badge(hit.lang), headline(hit), h("span.figure", {}, hit.score.toFixed(2)));
+      h(
+        "button",
+        { ariaPressed: hit.serial === b.serial, onclick: () => this.open(a, hit) },
+        badge(hit.lang),
+        headline(hit),
+        h("span.figure", {}, hit.score.toFixed(2)),
+      );
     return hits.length > 0 && [h("h3", {}, "Nearest in other languages"), h("div.matches", {}, hits.map(match))];
   }
 
   #head(doc) {
-    const fields = Object.entries(doc.fields).map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`);
-    return h("div.head", {}, byline(doc, h("bdi.figure", { title: fields.join("\n") }, doc.id)), doc.title && own("h4", doc, doc.title));
+    const fields = Object.entries(doc.fields).map(
+      ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
+    );
+    return h(
+      "div.head",
+      {},
+      byline(doc, h("bdi.figure", { title: fields.join("\n") }, doc.id)),
+      doc.title && own("h4", doc, doc.title),
+    );
   }
 
   /** Properties that make every mark of one tie light up together. */
@@ -72,31 +90,57 @@ export class Reader {
   }
 
   #rows({ a, b }, rows) {
-    const cell = (doc, pieces) => own("p", doc, pieces.map(([text, tie]) => (tie === null ? text : h("mark", this.#tied(tie), text))));
+    const cell = (doc, pieces) =>
+      own(
+        "p",
+        doc,
+        pieces.map(([text, tie]) => (tie === null ? text : h("mark", this.#tied(tie), text))),
+      );
     return rows.map((row) => h(row.score ? "div.row.linked" : "div.row", {}, cell(a, row.a), cell(b, row.b)));
   }
 
   #comparison({ a, b, ties, dates, right }) {
-    const chip = (tie, at) => h("mark", this.#tied(at), h("bdi", { lang: a.lang }, tie.a), h("span", {}, "↔"), h("bdi", { lang: b.lang }, tie.b));
+    const chip = (tie, at) =>
+      h(
+        "mark",
+        this.#tied(at),
+        h("bdi", { lang: a.lang }, tie.a),
+        h("span", {}, "↔"),
+        h("bdi", { lang: b.lang }, tie.b),
+      );
     return [
       h("div.row.heads", {}, this.#head(a), this.#head(b)),
       h("div.sentences", {}, h("div.row", {}, own("p", a, a.text), own("p", b, b.text)), note("Aligning sentences…")),
-      h("div.foot", {}, ties.length > 0 && [h("h3", {}, "Terms that tie them"), h("div.ties", {}, ties.map(chip))], dates && h("p.hint", {}, `Dates: ${dates}`), this.#marking(a, b, right)),
+      h(
+        "div.foot",
+        {},
+        ties.length > 0 && [h("h3", {}, "Terms that tie them"), h("div.ties", {}, ties.map(chip))],
+        dates && h("p.hint", {}, `Dates: ${dates}`),
+        this.#marking(a, b, right),
+      ),
     ];
   }
 
-  #marking(a, b, right, status = "") {
+  #marking(a, b, right) {
+    const status = h("span.hint", { role: "status" });
     const save = async (value) => {
       try {
-        await call("mark", { ...keysOf(a, b), right: value });
-        element.replaceWith(this.#marking(a, b, value, value === null ? "Mark removed." : "Saved for the next align."));
+        ({ right } = await call("mark", { ...keysOf(a, b), right: String(right) === value ? null : value === "true" }));
+        press(buttons, String(right));
+        fill(status, right === null ? "Mark removed." : "Saved for the next align.");
         this.onMark();
       } catch (error) {
-        element.replaceWith(this.#marking(a, b, right, failure(error.message)));
+        fill(status, failure(error.message));
       }
     };
-    const button = (value, name, text) => h(`button.${name}`, { ariaPressed: right === value, onclick: () => save(right === value ? null : value) }, text);
-    const element = h("div.marking", {}, h("b", {}, "Same story?"), button(true, "right", "Right"), button(false, "wrong", "Wrong"), h("span.hint", { role: "status" }, status));
-    return element;
+    const buttons = h(
+      "span",
+      {},
+      h("button.right", { value: true }, "Right"),
+      h("button.wrong", { value: false }, "Wrong"),
+    );
+    press(buttons, String(right));
+    onPress(buttons, save);
+    return h("div.marking", {}, h("b", {}, "Same story?"), buttons, status);
   }
 }

@@ -23,7 +23,9 @@ export class Timeline {
     this.step = BAR_DAYS.find((days) => span / days <= MOST_BARS) ?? Math.ceil(span / MOST_BARS);
     this.barCount = Math.ceil(span / this.step);
     const undated = points.count - dated.length;
-    $(".hint", root).textContent = undated ? `A range leaves out ${counted(undated, "undated document")}` : "Drag to choose dates";
+    $(".hint", root).textContent = undated
+      ? `A range leaves out ${counted(undated, "undated document")}`
+      : "Drag to choose dates";
     this.redraw = painter(this.canvas, (context, ratio) => this.#draw(context, ratio));
     this.#listen();
   }
@@ -98,7 +100,8 @@ export class Timeline {
     for (let month = Math.floor((start.getUTCFullYear() * 12) / months) * months; ; month += months) {
       const date = new Date(0).setUTCFullYear(0, month, 1);
       if (dayOf(date) > this.last) return;
-      if (dayOf(date) >= this.first) yield [dayOf(date), writtenDate(date, { year: "numeric", month: months < 12 ? "short" : undefined })];
+      if (dayOf(date) >= this.first)
+        yield [dayOf(date), writtenDate(date, { year: "numeric", month: months < 12 ? "short" : undefined })];
     }
   }
 
