@@ -1,6 +1,6 @@
 """Elasticsearch: publishing speed, recall and latency of kNN, and what plain kNN loses against reranking.
 
-    python -m benchmarks.elastic [publishing] [recall] [reranking]
+    python -m benchmarks.elastic [publishing] [searching]
 
 Uses the cluster at ELASTICSEARCH_URL, or starts a node as the tests do. Aligned workspaces are cached.
 """
@@ -9,9 +9,11 @@ import datetime
 import sys
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from statistics import fmean, median
+from typing import NamedTuple
 
 import numpy as np
 from elasticsearch import Elasticsearch, helpers
@@ -24,12 +26,18 @@ from es_plugin_client.searching import VectorIndex
 from pseudoalign import Workspace
 from pseudoalign.entries import Entries
 from pseudoalign.ranking import depth_for
-from pseudoalign.sources import EmbeddedSource
+from pseudoalign.sources import passing_rows
 from pseudoalign.store.folder import Store
-from pseudoalign_types import Filter, no_progress
+from pseudoalign.store.shelves import Shelf
+from pseudoalign_types import Filter, Key, no_progress
 from tests.elastic.nodes import single_node
 
-KNOWN, QUERIES = 100, 200
+KNOWN, GOLD, QUERIES = 100, 1000, 200
+SEARCHED = [
+    ("lanka-hiru", "en", "si", [0]),
+    ("debian-dsa", "en", "fr", [1, 7, 31, 365, 3652]),
+    ("debian-descriptions", "en", "it", [0]),
+]
 
 
 def aligned(corpus: str, a: str, b: str) -> Workspace:
@@ -88,77 +96,75 @@ def publishing(url: str, connection: Connection) -> None:
     print(f"| {len(entries):,} | {source.dimensions} | {own:.2f} s | {other:.2f} s | {other / own:.1f}x |\n")
 
 
-def recall(url: str, connection: Connection) -> None:
-    """A hit counts if it is as near as the tenth of exact search, since near-copies tie."""
-    print("| corpus | window | documents in it | recall@10 | plain: p50, p99 | for reranking: p50, p99 |")
-    print("|---|---|---|---|---|---|")
-    windows = {"1 day": 1, "1 week": 7, "1 month": 31, "1 year": 365, "10 years": 3652}
-    for corpus, a, b, spans in (("debian-descriptions", "en", "it", {"none": 0}), ("debian-dsa", "en", "fr", windows)):
+class Published(NamedTuple):
+    label: str
+    workspace: Workspace
+    index: VectorIndex
+    asking: Shelf
+    asked: Shelf
+
+
+def window(lang: str, day: int, days: int) -> Filter:
+    """`days` around `day`, or no window for 0."""
+    bounds = (day - days // 2, day + (days - 1) // 2) if days else ()
+    return Filter((lang,), *map(datetime.date.fromordinal, bounds))
+
+
+def recall_row(corpus: Published, days: int) -> str:
+    """A hit counts if it is as near as the tenth of exact search, since copies of a document tie."""
+    rows = np.random.default_rng(0).choice(len(corpus.asking), QUERIES, replace=False)
+    vectors, targets = corpus.asking.vectors[rows], corpus.asked.vectors[:]
+    has_vector, shares, sizes, times = targets.any(axis=1), [], [], []
+    for vector, cosines, day in zip(vectors, vectors @ targets.T, corpus.asking.days[rows].tolist(), strict=True):
+        where = window(corpus.asked.lang, day, days)
+        inside = passing_rows(corpus.asked, where) & has_vector
+        if inside.any() and vector.any():
+            times.append([seconds(next, corpus.index.nearest([(vector, where)], k)) for k in (10, depth_for(10))])
+            exact = np.sort(cosines[inside])[-10:]
+            found = corpus.asked.find(hit.id for hit in next(corpus.index.nearest([(vector, where)], 10)))
+            shares.append(np.sum(inside[found] & (cosines[found] >= exact[0] - 1e-6)) / len(exact))
+            sizes.append(inside.sum())
+    spread = " | ".join(f"{p50:.0f}, {p99:.0f}" for p50, p99 in 1000 * np.percentile(times, [50, 99], axis=0).T)
+    return f"| {corpus.label} | {days or 'none'} | {median(sizes):,.0f} | {fmean(shares):.3f} | {spread} |"
+
+
+def reranking_row(corpus: Published, gold: list[tuple[Key, Key]]) -> str:
+    """The gold partner's MRR@10: from a document's stored vector alone, and after our reranking."""
+    rows = corpus.asking.find(own.id for own, _ in gold)
+    vectors, days = corpus.asking.vectors[rows], corpus.asking.days[rows].tolist()
+
+    def mrr(rankings: Iterable[list]) -> str:
+        pairs = zip(([hit.id for hit in hits] for hits in rankings), gold, strict=True)
+        return f"{fmean(1 / (ids.index(key.id) + 1) if key.id in ids else 0 for ids, (_, key) in pairs):.3f}"
+
+    def plain(span: int) -> str:
+        filters = (window(corpus.asked.lang, day, span) for day in days)
+        return mrr(corpus.index.nearest(zip(vectors, filters, strict=True), 10))
+
+    reranked = defaultdict(list)
+    for neighbor in corpus.workspace.neighbors(corpus.asking.lang):
+        reranked[neighbor.id_a].append(Key(neighbor.lang_b, neighbor.id_b))
+    ours = mrr(reranked[own.id] for own, _ in gold)
+    return f"| {corpus.label} | {plain(0)} | {plain(7) if all(days) else ''} | {ours} |"
+
+
+def searching(url: str, connection: Connection) -> None:
+    recall = ["| corpus | days | candidates | recall@10 | k=10: p50, p99 ms | k=100: p50, p99 ms |", "|---" * 6 + "|"]
+    reranking = ["| corpus | plain kNN | plain kNN within 3 days | reranked |", "|---" * 4 + "|"]
+    for corpus, a, b, windows in SEARCHED:
         workspace = aligned(corpus, a, b)
         shelves = Store(workspace.path).snapshot().shelves
-        rows = np.random.default_rng(0).choice(len(shelves[a]), QUERIES, replace=False)
-        targets, days = shelves[b].vectors[:], shelves[b].days
         with scratch_name(connection) as name:
             workspace.publish(es=url, index=name)
             index = VectorIndex(connection, name)
-            for window, span in spans.items():
-                shares, sizes, times = [], [], []
-                for vector, day in zip(shelves[a].vectors[rows], shelves[a].days[rows].tolist(), strict=True):
-                    first, last = day - span // 2, day + (span - 1) // 2
-                    inside = targets.any(axis=1) & ((days >= first) & (days <= last) if span else True)
-                    if not (inside.any() and vector.any()):
-                        continue
-                    bounds = map(datetime.date.fromordinal, (first, last)) if span else ()
-                    query, cosines = [(vector, Filter((b,), *bounds))], targets @ vector
-                    exact = np.sort(cosines[inside])[-10:]
-                    found = shelves[b].find(hit.id for hit in next(index.nearest(query, 10)))
-                    shares.append(np.sum(inside[found] & (cosines[found] >= exact[0] - 1e-6)) / len(exact))
-                    sizes.append(inside.sum())
-                    times.append([seconds(next, index.nearest(query, k)) for k in (10, depth_for(10))])
-                spread = [f"{p50:.0f}, {p99:.0f} ms" for p50, p99 in 1000 * np.percentile(times, [50, 99], axis=0).T]
-                print(
-                    f"| {corpus} {a}-{b} | {window} | {median(sizes):,.0f} | {fmean(shares):.3f} | {' | '.join(spread)} |"
-                )
-    print()
-
-
-def reranking(url: str, connection: Connection) -> None:
-    """The gold partner's MRR@10, from a document's stored vector alone and from `search --like`."""
-    print(
-        "| corpus | plain kNN | plain kNN within 3 days | search | top 10 shared with embedded |\n|---|---|---|---|---|"
-    )
-    for corpus, a, b in (("lanka-hiru", "en", "si"), ("debian-dsa", "en", "fr"), ("debian-descriptions", "en", "it")):
-        workspace, gold = aligned(corpus, a, b), gold_pairs(corpus, a, b)[KNOWN : KNOWN + 2 * QUERIES]
-        shelf = EmbeddedSource(Store(workspace.path).snapshot()).shelf(a)
-        rows = shelf.find(own.id for own, _ in gold)
-
-        def mrr(rankings: list[list[str]], gold: list = gold) -> str:
-            pairs = zip(rankings, gold, strict=True)
-            return f"{fmean(1 / (ids.index(key.id) + 1) if key.id in ids else 0 for ids, (_, key) in pairs):.3f}"
-
-        with scratch_name(connection) as name:
-            workspace.publish(es=url, index=name)
-            index, vectors, days = VectorIndex(connection, name), shelf.vectors[rows], shelf.days[rows].tolist()
-            filters = [[Filter((b,))] * len(rows)]
-            if all(days):
-                filters.append([Filter((b,), *map(datetime.date.fromordinal, (day - 3, day + 3))) for day in days])
-            plain = [
-                mrr([[hit.id for hit in hits] for hits in index.nearest(zip(vectors, each, strict=True), 10)])
-                for each in filters
-            ]
-            remote, local = (
-                [[hit.id for hit in workspace.search(like=own, **where)] for own, _ in gold]
-                for where in ({"es": url, "index": name}, {})
-            )
-        shared = fmean(
-            len(set(one) & set(other)) / len(other) for one, other in zip(remote, local, strict=True) if other
-        )
-        print(f"| {corpus} {a}-{b} | {' | '.join([*plain, ''][:2])} | {mrr(remote)} | {shared:.3f} |")
-    print()
+            published = Published(f"{corpus} {a}-{b}", workspace, index, shelves[a], shelves[b])
+            reranking.append(reranking_row(published, gold_pairs(corpus, a, b)[KNOWN : KNOWN + GOLD]))
+            recall += [recall_row(published, days) for days in windows]
+    print(*recall, "", *reranking, sep="\n")
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (publishing, recall, reranking)}
+    parts = {part.__name__: part for part in (publishing, searching)}
     with single_node("-Xms2g -Xmx2g") as url, Connection(url) as connection:
         for name in sys.argv[1:] or parts:
             parts[name](url, connection)
