@@ -2,8 +2,11 @@
 
 import functools
 import os
-from collections.abc import Callable, Sequence
+import sys
+import threading
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,15 +16,28 @@ from .arrays import Floats, slices
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
-_controller = functools.cache(ThreadpoolController)
+_controller = functools.cache(lambda with_scipy: ThreadpoolController())
+_worker = threading.local()
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """BLAS's own threads spin while they wait: they fight ours, and on a busy machine they crawl."""
+    # SciPy brings a BLAS of its own, which a controller made before its import would not know.
+    limit: AbstractContextManager[object] = _controller("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas")
+    return limit
 
 
 def in_parallel[T, R](work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """`map` on every core. BLAS keeps to one thread meanwhile, or the two kinds of thread would fight."""
-    if len(items) < 2:
+    """`map` on every core, unless the caller is itself such work."""
+    if len(items) < 2 or hasattr(_worker, "busy"):
         return [work(item) for item in items]
-    with _controller().limit(limits=1, user_api="blas"), ThreadPoolExecutor(CORES) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(CORES, initializer=setattr, initargs=(_worker, "busy", True)) as pool:
         return list(pool.map(work, items))
+
+
+def for_each[K, R](work: Callable[[K], R], keys: Iterable[K]) -> dict[K, R]:
+    listed = list(keys)
+    return dict(zip(listed, in_parallel(work, listed), strict=True))
 
 
 def sparse_dot(sparse: csr_array, dense: Floats) -> Floats:

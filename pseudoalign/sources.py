@@ -14,8 +14,6 @@ from .embedding import Embedder
 from .store.shelves import Column, Shelf
 from .store.snapshot import Snapshot
 
-_BLOCK = 65_536
-
 
 class Candidates(NamedTuple):
     """A row for each query, nearest first. A cosine of -inf fills a row that is short."""
@@ -61,12 +59,14 @@ class EmbeddedSource:
 
     def candidates(self, vectors: Floats, filter: Filter, depth: int) -> Candidates:
         shelf = self.shelf(filter.langs[0])
-        passing, stored, found = passing_rows(shelf, filter), Column(shelf, "vectors"), []
-        for block in shelf.blocks(_BLOCK):
-            rows = np.flatnonzero(passing[block])
-            whole = len(rows) == block.stop - block.start
-            columns, cosines = nearest(vectors, stored[block] if whole else stored[block][rows], depth)
-            found.append(Nearest(block.start + rows[columns], cosines))
+        passing, found = passing_rows(shelf, filter), []
+        for segment, start in zip(shelf.segments, shelf.starts.tolist(), strict=False):
+            # On the segment's own array, deleted documents and all, since leaving them out would take a copy.
+            allowed = np.zeros(segment.stored, bool)
+            allowed[segment.live] = passing[start : start + len(segment)]
+            places, cosines = nearest(vectors, segment.arrays["vectors"], depth, allowed)
+            ranks = np.minimum(places - np.searchsorted(segment.deleted, places), len(segment) - 1)
+            found.append(Nearest(start + ranks, cosines))
         rows, cosines = merge(found, depth)
         evidence = Column(shelf, "evidence")[rows]
         return Candidates(cosines, evidence, shelf.days[rows], rows, lambda kept: (shelf.ids(kept), shelf.titles(kept)))

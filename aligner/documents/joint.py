@@ -13,7 +13,6 @@ from .counterpart_words import fit_counterpart_words
 from .joint_space import JointSpace, language_tables
 from .matching import CONFIDENT
 from .mining import Found, Miner, worth_learning
-from .ridge import Ridge
 from .routes import Route
 from .space import Collection, Links
 from .stories import join_stories, story_points
@@ -45,7 +44,7 @@ def fit_joint(
     stories = join_stories(known, mined, MOST_STORIES)
 
     progress("Fitting the space", 0, len(collections))
-    ridges = {lang: Ridge.of(miner.languages[lang], rows) for lang, rows in stories.rows.items()}
+    ridges = miner.regress(stories)
     fine = story_points(stories, ridges, DIMENSIONS)
     topical = fine[:, :0]
     if stories.count:

@@ -12,13 +12,13 @@ from .lags import lag_bins, reversed_prior
 from .nearest import Nearest, best_columns, nearest_in_cells
 from .scoring import Evidence, content_scores
 from .shared_terms import term_agreement
-from .space import pairs_among
+from .space import NO_PAIRS, pairs_among
 
 CONFIDENT = 0.5
 """The default cut-off: a pair that is more likely right than wrong."""
 
 _DATE_WEIGHT = 0.015
-_DEPTH = 48
+_DEPTH, _DATED_DEPTH = 16, 48
 _RIVALS = 4
 _CHOICES = 3
 _RELIABLE = 0.1
@@ -45,9 +45,6 @@ class Matches(NamedTuple):
     def confident(self) -> Ints:
         return self.pairs[self.confidence >= CONFIDENT]
 
-    def distrusted(self) -> "Matches":
-        return Matches(self.pairs[:0], self.confidence[:0], self.leads[:0], np.zeros_like(self.known_ranks))
-
     @property
     def reliable(self) -> bool:
         """Whether there is more to these matches than unrelated collections would show."""
@@ -55,6 +52,9 @@ class Matches(NamedTuple):
         if recovered >= max(3, len(self.known_ranks) / 5):
             return True
         return bool(np.count_nonzero(self.confidence >= 0.9) >= max(_RELIABLE * len(self.pairs), 3))
+
+
+NO_MATCHES = Matches(NO_PAIRS, np.zeros(0, np.float32), np.zeros(0, np.float32), np.zeros(0, np.int64))
 
 
 def match(a: Side, b: Side, prior: Floats, known: Ints, refused: Ints, probes: Ints | None = None) -> Matches:
@@ -139,7 +139,7 @@ def _pair_features(a: Side, b: Side, prior: Floats, pairs: Ints, matched: int) -
 
 def _candidates(own: Side, rows: Ints, other: Side, prior: Floats) -> Nearest:
     queries = own.vectors if len(rows) == len(own.days) else own.vectors[rows]
-    found, cosines = nearest_in_cells(queries, other.vectors, _DEPTH)
+    found, cosines = nearest_in_cells(queries, other.vectors, _DATED_DEPTH if prior.any() else _DEPTH)
     for block in slices(len(rows), 4096):
         cosines[block] = content_scores(own.evidence[rows[block]], other.evidence[found[block]], cosines[block])
     columns, scores = best_columns(

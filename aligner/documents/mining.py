@@ -6,18 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.arrays import Floats, Ints, sample_rows, slices, unit_rows
+from aligner.arrays import Floats, Ints, sample_rows, unit_rows
+from aligner.parallel import for_each
 from pseudoalign_types import Progress
 
 from .concepts import Stems, fit_concepts
 from .encoder_view import encoder_arrays, encoder_block
 from .lags import fit_lag_prior
-from .matching import Matches, Side, match
+from .matching import NO_MATCHES, Matches, Side, match
 from .ridge import Language, Ridge
 from .routes import PROBES, Route
-from .scoring import compose, stacked
+from .scoring import Embedded, compose, in_blocks
 from .shared_terms import SIGNATURE, fit_spelt_alike, sign
-from .space import Collection, Links, counts_of, pairs_between
+from .space import Arrays, Collection, Links, counts_of, pairs_between
 from .stories import Stories, join_stories
 from .view_weights import encoder_weights
 
@@ -29,9 +30,12 @@ _MOST_ROUNDS = 10
 # While too little is known to be sure of anything, the best guesses are still worth learning from.
 _GUESSES = (0.2, 0.3, 0.3)
 _SETTLED = 0.02
+_NEARLY_ALL = 0.95
 _SURE = 0.9
+_WANTED_PAIRS = 2048
+_TESTED_KNOWN = 256
 _SAMPLE = 32_768
-_BLOCK = 8192
+_BLOCK = 1024
 
 type Found = Mapping[Route, Matches]
 
@@ -47,37 +51,43 @@ class Miner:
     ) -> None:
         self.collections, self.known, self.routes = collections, known, routes
         self._refused, self._progress = refused, progress
-        progress("Weighing terms", 0, len(collections))
+        progress("Weighing terms", 0, 2)
         samples = {lang: counts_of(c.counts, sample_rows(len(c), _SAMPLE)) for lang, c in collections.items()}
         self.spelt_alike = fit_spelt_alike(samples)
         self.encoder = encoder_arrays(collections, {})
-        self.languages: dict[str, Language] = {}
-        self._stems, self._signatures = {}, {}
-        for done, (lang, collection) in enumerate(collections.items(), 1):
-            self.languages[lang], self._stems[lang] = Language(collection.counts), Stems(collection.counts)
-            self._signatures[lang] = np.zeros(len(collection), SIGNATURE)
-            sign(self._signatures[lang], self.spelt_alike, lang, collection.counts)
-            progress("Weighing terms", done, len(collections))
+        progress("Weighing terms", 1, 2)
+        self.languages = for_each(lambda lang: Language(collections[lang].counts), collections)
+        self._stems = for_each(lambda lang: Stems(collections[lang].counts), collections)
+        self._signatures = {lang: np.zeros(len(collection), SIGNATURE) for lang, collection in collections.items()}
+        self._sign(self.spelt_alike, ["terms", "sounds"])
+        progress("Weighing terms", 2, 2)
 
     def mine(self) -> Found:
         """Every route's matches, each scored by a model that did not learn from it."""
-        everyone = all(len(self.collections[asking]) <= PROBES for asking, _ in self.routes)
+        sizes = {route: len(self.collections[route[0]]) for route in self.routes}
+        probes = {route: size if size <= PROBES else _WANTED_PAIRS for route, size in sizes.items()}
+        yields = dict.fromkeys(self.routes, 0.0)
         found: Found = {}
         mined: Links = {}
         for number in range(_MOST_ROUNDS):
             self._progress("Finding pairs", number, _MOST_ROUNDS + 1)
-            found, earlier = self._round(mined, PROBES), mined
+            found, asked, earlier = self._round(mined, probes), probes, yields
             mined = worth_learning(found, _SURE, _GUESSES[number] if number < len(_GUESSES) else 0)
-            if number and all(_settled(found[route], len(earlier[route]), number) for route in found):
+            yields = {r: np.count_nonzero(found[r].confidence >= _SURE) / asked[r] for r in found}
+            if number and all(_settled(yields[route], earlier[route], number) for route in found):
                 break
+            # Where few documents have a partner, more of them have to ask.
+            probes = {r: min(sizes[r], max(asked[r], int(_WANTED_PAIRS / max(yields[r], 1 / 8)))) for r in found}
         self._progress("Finding pairs", _MOST_ROUNDS, _MOST_ROUNDS + 1)
-        if not everyone or not all(matches.reliable for matches in found.values()):
-            # What was guessed about an unrelated language must not linger in the others.
-            reliable = {route: matches for route, matches in found.items() if matches.reliable}
-            last = self._round(worth_learning(reliable, _SURE), None)
-            found = {route: last[route] if route in reliable else last[route].distrusted() for route in last}
+        # What was guessed about an unrelated language must not linger in the others.
+        reliable = {route: matches for route, matches in found.items() if matches.reliable}
+        if reliable and (asked != sizes or len(reliable) < len(found)):
+            found = self._round(worth_learning(reliable, _SURE), {route: sizes[route] for route in reliable})
         self._progress("Finding pairs", _MOST_ROUNDS + 1, _MOST_ROUNDS + 1)
-        return found
+        return {route: found[route] if route in reliable else NO_MATCHES for route in self.routes}
+
+    def regress(self, stories: Stories) -> dict[str, Ridge]:
+        return for_each(lambda lang: Ridge.of(self.languages[lang], stories.rows[lang]), stories.rows)
 
     def concepts(self, mined: Links) -> dict[str, NDArray[Any]]:
         return fit_concepts(self._stems, self.with_known(mined))
@@ -85,31 +95,36 @@ class Miner:
     def with_known(self, mined: Links) -> Links:
         return {r: np.vstack([pairs_between(self.known, *r), pairs_between(mined, *r)]) for r in self.routes}
 
-    def _round(self, mined: Links, most_probes: int | None) -> Found:
+    def _round(self, mined: Links, probes: Mapping[Route, int]) -> Found:
         documents = sum(map(len, self.collections.values()))
         stories = join_stories(self.known, mined, np.clip(_COORDINATES // documents, _FEWEST_STORIES, _MOST_STORIES))
-        ridges = {lang: Ridge.of(self.languages[lang], rows) for lang, rows in stories.rows.items()}
+        ridges = self.regress(stories)
         if self.encoder:
             self._reweigh_encoder(stories, ridges)
-        concepts = self.concepts(mined)
-        sides = {lang: self._side(lang, stories, ridges.get(lang), concepts) for lang in self.collections}
-        found = {}
-        for (a, b), pairs in self.with_known(mined).items():
-            prior = fit_lag_prior(sides[a].days, sides[b].days, pairs)
+        self._sign(self.concepts(mined), ["concepts"])
+        sides = {lang: self._side(lang, stories, ridges.get(lang)) for lang in self.collections}
+        found, in_hand = {}, self.with_known(mined)
+        for (a, b), count in probes.items():
+            prior = fit_lag_prior(sides[a].days, sides[b].days, in_hand[a, b])
             known, refused = pairs_between(self.known, a, b), pairs_between(self._refused, a, b)
-            probes = sample_rows(len(sides[a].days), most_probes) if most_probes else None
-            found[a, b] = match(sides[a], sides[b], prior, known, refused, probes)
+            asking = np.union1d(sample_rows(len(sides[a].days), count), known[:_TESTED_KNOWN, 0])
+            found[a, b] = match(sides[a], sides[b], prior, known, refused, asking)
         return found
 
-    def _side(self, lang: str, stories: Stories, ridge: Ridge | None, concepts: Mapping[str, NDArray[Any]]) -> Side:
-        collection, signatures = self.collections[lang], self._signatures[lang]
-        sign(signatures, concepts, lang, collection.counts, ["concepts"])
-        encoded, sizes = encoder_block(self.encoder, lang, collection), collection.counts.matrix.sum(axis=1)
-        blocks = (
-            compose([self._held_out(lang, rows, stories, ridge), encoded[rows]], signatures[rows], sizes[rows])
-            for rows in np.array_split(np.arange(len(collection)), len(slices(len(collection), _BLOCK)))
+    def _sign(self, arrays: Arrays, kinds: list[str]) -> None:
+        for_each(
+            lambda lang: sign(self._signatures[lang], arrays, lang, self.collections[lang].counts, kinds),
+            self.collections,
         )
-        return Side(*stacked(blocks, len(collection)), collection.days)
+
+    def _side(self, lang: str, stories: Stories, ridge: Ridge | None) -> Side:
+        collection, signatures = self.collections[lang], self._signatures[lang]
+        encoded, sizes = encoder_block(self.encoder, lang, collection), collection.counts.matrix.sum(axis=1)
+
+        def embed(rows: Ints) -> Embedded:
+            return compose([self._held_out(lang, rows, stories, ridge), encoded[rows]], signatures[rows], sizes[rows])
+
+        return Side(*in_blocks(embed, len(collection), _BLOCK), collection.days)
 
     def _held_out(self, lang: str, rows: Ints, stories: Stories, ridge: Ridge | None) -> Floats:
         """Documents as weights on the stories. Without its own story, a document is as if it had been left out."""
@@ -139,8 +154,7 @@ def worth_learning(found: Found, least: float, guesses: float = 0) -> Links:
     return links
 
 
-def _settled(matches: Matches, earlier: int, number: int) -> bool:
-    """Whether another round would bring few new pairs. While guesses are still learnt from, that cannot be told."""
-    confident = int(np.count_nonzero(matches.confidence >= _SURE))
-    past_guessing = number > len(_GUESSES) or confident > 2 * max(_GUESSES) * len(matches.pairs)
-    return past_guessing and confident <= (1 + _SETTLED) * earlier
+def _settled(share: float, earlier: float, number: int) -> bool:
+    """Whether another round would make few more documents sure. While guesses are learnt from, that cannot be told."""
+    past_guessing = number > len(_GUESSES) or share > 2 * max(_GUESSES)
+    return share > _NEARLY_ALL or (past_guessing and share <= (1 + _SETTLED) * earlier)

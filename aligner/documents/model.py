@@ -9,14 +9,14 @@ from typing import Self
 import numpy as np
 from scipy.sparse import eye_array
 
-from aligner.arrays import Floats, Ints, slices, unit_rows
+from aligner.arrays import Floats, Ints, unit_rows
 from pseudoalign_types import NO_DAY, TermCounts
 
 from .counterpart_words import digests, reorder
 from .encoder_view import encoder_block
 from .lags import NO_PRIOR, lag_bins, reversed_prior
 from .nearest import nearest
-from .scoring import DATE_WEIGHT, EVIDENCE, Embedded, Evidence, compose, content_scores, stacked
+from .scoring import DATE_WEIGHT, EVIDENCE, Embedded, Evidence, compose, content_scores, in_blocks
 from .shared_terms import SIGNATURE, sign
 from .space import Arrays, Collection, Space, part_of
 
@@ -32,7 +32,7 @@ _HUB_NEIGHBOURS = 4
 _HUB_WEIGHT = 0.75
 # A few words say little about a topic's style, and much about which document is meant.
 _QUERY_TOPIC_WEIGHT = 0.1
-_BLOCK = 32_768
+_BLOCK = 8192
 
 
 @dataclass(frozen=True)
@@ -88,8 +88,9 @@ class Model:
     def embed_plainly(self, lang: str, collection: Collection, topic_weight: float) -> Embedded:
         """With no hubness."""
         if len(collection) > _BLOCK:
-            parts = (part_of(collection, np.arange(r.start, r.stop)) for r in slices(len(collection), _BLOCK))
-            return stacked((self.embed_plainly(lang, part, topic_weight) for part in parts), len(collection))
+            return in_blocks(
+                lambda rows: self.embed_plainly(lang, part_of(collection, rows), topic_weight), len(collection), _BLOCK
+            )
         topical, fine = np.hsplit(self.space.embed(lang, collection), [self.topic_dimensions])
         blocks = [unit_rows(topical) * topic_weight**0.5, unit_rows(fine), encoder_block(self.arrays, lang, collection)]
         signatures = np.zeros(len(collection), SIGNATURE)

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aligner.arrays import Floats, Ints, sample_rows, slices, unit_rows
+from aligner.arrays import Bools, Floats, Ints, sample_rows, slices, unit_rows
 from aligner.parallel import in_parallel
 
-_QUERY_BLOCK = 512
-_BASE_BLOCK = 32_768
-_CELL_SIZE = 512
-_PROBED_CELLS = 16
+_QUERY_BLOCK = 256
+_BASE_BLOCK = 65_536
+_PROBED_CELLS = 24
+# Copying a row out takes as long as this many products with it.
+_COPYING = 8
 
 
 class Nearest(NamedTuple):
@@ -43,54 +44,64 @@ def merge(found: list[Nearest], k: int) -> Nearest:
     return _sorted_best(rows, scores, min(k, rows.shape[1]))
 
 
-def nearest(queries: Floats, base: Floats, k: int) -> Nearest:
-    """Exact search."""
+def nearest(queries: Floats, base: Floats, k: int, allowed: Bools | None = None) -> Nearest:
+    """Exact search, among the rows of `base` that are `allowed`."""
+    if allowed is not None and np.count_nonzero(allowed) * (1 + _COPYING / max(len(queries), 1)) < len(base):
+        rows = np.flatnonzero(allowed)
+        columns, scores = nearest(queries, base[rows], k)
+        return Nearest(rows[columns], scores)
+    barred = np.zeros(0, np.intp) if allowed is None else np.flatnonzero(~allowed)
 
     def search(block: slice) -> Nearest:
         found = []
         for part in slices(len(base), _BASE_BLOCK) or [slice(0, 0)]:
-            rows, scores = best_columns(queries[block] @ base[part].T, k)
+            products = queries[block] @ base[part].T
+            products[:, barred[(barred >= part.start) & (barred < part.stop)] - part.start] = -np.inf
+            rows, scores = best_columns(products, k)
             found.append(Nearest(rows + part.start, scores))
         return merge(found, k)
 
-    blocks = in_parallel(search, slices(len(queries), _QUERY_BLOCK) or [slice(0, 0)])
-    return Nearest(*map(np.vstack, zip(*blocks, strict=True)))
+    return _stacked(in_parallel(search, slices(len(queries), _QUERY_BLOCK) or [slice(0, 0)]))
 
 
 def nearest_in_cells(queries: Floats, base: Floats, k: int) -> Nearest:
     """Approximate search when both sides are large: a query meets only the documents of its nearest k-means cells."""
-    if min(len(queries), len(base)) <= 2 * _PROBED_CELLS * _CELL_SIZE:
+    if len(queries) < 8192 or len(base) < 16_384:
         return nearest(queries, base, k)
-    centres = _centres(base, min(len(base) // _CELL_SIZE, int(2 * len(base) ** 0.5)))
+    centres = _centres(base, int(len(base) ** 0.5))
     members = _by_cell(nearest(base, centres, 1).rows, len(centres))
-    cells = [(rows, base[rows]) for rows in members]
 
     def search(block: slice) -> Nearest:
         own = queries[block]
-        found = Nearest(np.zeros((len(own), k), np.int64), np.full((len(own), k), -np.inf, np.float32))
-        visitors = _by_cell(best_columns(own @ centres.T, _PROBED_CELLS).rows, len(centres))
-        for (rows, vectors), asking in zip(cells, visitors, strict=True):
-            columns, scores = best_columns(own[asking] @ vectors.T, k)
-            so_far = Nearest(found.rows[asking], found.scores[asking])
-            found.rows[asking], found.scores[asking] = merge([so_far, Nearest(rows[columns], scores)], k)
-        return found
+        shape = len(own) * _PROBED_CELLS, k
+        found = Nearest(np.zeros(shape, np.int32), np.full(shape, -np.inf, np.float32))
+        visits = _by_cell(best_columns(own @ centres.T, _PROBED_CELLS).rows, len(centres))
+        for rows, places in zip(members, visits, strict=True):
+            columns, scores = best_columns(own[places // _PROBED_CELLS] @ base[rows].T, k)
+            found.rows[places, : len(rows)], found.scores[places, : len(rows)] = rows[columns], scores
+        return _sorted_best(found.rows.reshape(len(own), -1), found.scores.reshape(len(own), -1), k)
 
-    blocks = in_parallel(search, slices(len(queries), 16 * len(centres) + 4096))
+    return _stacked(in_parallel(search, slices(len(queries), max(2048, 16 * len(centres)))))
+
+
+def _stacked(blocks: list[Nearest]) -> Nearest:
     return Nearest(*map(np.vstack, zip(*blocks, strict=True)))
 
 
 def _centres(vectors: Floats, count: int) -> Floats:
-    import faiss
-
-    means = faiss.Kmeans(vectors.shape[1], count, niter=6, spherical=True, seed=0, min_points_per_centroid=1)
-    means.train(vectors[sample_rows(len(vectors), 48 * count)])
-    return unit_rows(means.centroids)
+    """Spherical k-means on a sample."""
+    sample = vectors[sample_rows(len(vectors), 48 * count)]
+    centres = sample[sample_rows(len(sample), count)]
+    for _ in range(5):
+        cells = _by_cell(nearest(sample, centres, 1).rows, count)
+        centres = unit_rows(np.stack([sample[rows].sum(axis=0) for rows in cells]))
+    return centres
 
 
 def _by_cell(cells: Ints, count: int) -> list[Ints]:
-    """For each cell, the rows that list it."""
+    """For each cell, the flat places that list it."""
     order = np.argsort(cells, axis=None, kind="stable")
-    return np.split(order // cells.shape[1], np.cumsum(np.bincount(cells.ravel(), minlength=count))[:-1])
+    return np.split(order, np.cumsum(np.bincount(cells.ravel(), minlength=count))[:-1])
 
 
 def _sorted_best(columns: Ints, scores: Floats, k: int) -> Nearest:

@@ -7,8 +7,8 @@ from .space import Links, pairs_between
 type Route = tuple[str, str]
 """Documents of the first language look for partners in the second."""
 
-PROBES = 4096
-"""How many documents look for a partner in a round of self-training."""
+PROBES = 5000
+"""Up to this many documents all look for a partner in each round of self-training. Of more, a sample does."""
 
 _HUBS = 2
 

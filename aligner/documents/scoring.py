@@ -1,13 +1,13 @@
 """From cosines to scores. Both stores and the mining of pairs share this one ranking."""
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aligner.arrays import Floats, Ints
+from aligner.parallel import in_parallel
 
 from .shared_terms import SIGNATURE, Signatures, sketch_errors, sketches
 
@@ -38,15 +38,16 @@ def compose(blocks: list[Floats], signatures: Signatures, sizes: Ints) -> Embedd
     return Embedded(vectors, evidence)
 
 
-def stacked(parts: Iterator[Embedded], count: int) -> Embedded:
-    """`count` rows in all, without holding all the parts at once."""
-    first, start = next(parts), 0
-    if len(first.vectors) == count:
-        return first
-    whole = Embedded(np.empty((count, first.vectors.shape[1]), np.float32), np.empty(count, EVIDENCE))
-    for part in chain([first], parts):
-        rows = slice(start, start := start + len(part.vectors))
-        whole.vectors[rows], whole.evidence[rows] = part
+def in_blocks(embed: Callable[[Ints], Embedded], count: int, size: int) -> Embedded:
+    """Embed `count` rows a block at a time, on every core."""
+    if count <= size:
+        return embed(np.arange(count))
+    whole = Embedded(np.empty((count, embed(np.arange(1)).vectors.shape[1]), np.float32), np.empty(count, EVIDENCE))
+
+    def fill(rows: Ints) -> None:
+        whole.vectors[rows], whole.evidence[rows] = embed(rows)
+
+    in_parallel(fill, np.array_split(np.arange(count), -(-count // size)))
     return whole
 
 

@@ -3,15 +3,19 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 from scipy.linalg import solve_triangular
 
 from aligner.arrays import Floats, Ints
+from aligner.parallel import for_each
 
 from .ridge import Ridge
 from .space import Links
+
+_ITERATIONS = 2
 
 type _Document = tuple[str, int]
 
@@ -64,10 +68,10 @@ def story_points(stories: Stories, ridges: Mapping[str, Ridge], dimensions: int)
         return np.eye(stories.count, dtype=np.float32)
     points: Floats = np.random.default_rng(0).standard_normal((stories.count, dimensions), np.float32)
     tellings = np.bincount(np.concatenate(list(stories.numbers.values()))).astype(np.float32)[:, None]
-    for _ in range(ITERATIONS):
+    for _ in range(_ITERATIONS):
         predicted = np.zeros_like(points)
-        for lang, ridge in ridges.items():
-            predicted[stories.numbers[lang]] += ridge.fitted(points[stories.numbers[lang]])
+        for lang, fitted in for_each(partial(_fitted, stories, ridges, points), ridges).items():
+            predicted[stories.numbers[lang]] += fitted
         predicted /= tellings
         gram = (predicted.T @ predicted).astype(np.float64)
         gram[np.diag_indices_from(gram)] += 1e-5 * gram.diagonal().max() + 1e-12
@@ -75,7 +79,8 @@ def story_points(stories: Stories, ridges: Mapping[str, Ridge], dimensions: int)
     return np.ascontiguousarray(points)
 
 
-ITERATIONS = 2
+def _fitted(stories: Stories, ridges: Mapping[str, Ridge], points: Floats, lang: str) -> Floats:
+    return ridges[lang].fitted(points[stories.numbers[lang]])
 
 
 def _in_turns(links: Links) -> Iterable[tuple[_Document, _Document]]:

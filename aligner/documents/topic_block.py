@@ -14,6 +14,7 @@ from .space import counts_of
 from .stories import Stories
 
 TOPIC_DIMENSIONS = 48
+_SMOOTHING = 0.5
 
 
 def topic_points(stories: Stories, counts: Mapping[str, TermCounts]) -> Floats:
@@ -33,10 +34,7 @@ def topic_points(stories: Stories, counts: Mapping[str, TermCounts]) -> Floats:
     around = {
         lang: unit_rows(Landmarks.of(told).graph() @ points[stories.numbers[lang]]) for lang, told in tellings.items()
     }
-    return unit_rows(points + SMOOTH * unit_rows(_summed(stories, around)))
-
-
-SMOOTH = 0.5
+    return unit_rows(points + _SMOOTHING * unit_rows(_summed(stories, around)))
 
 
 def _centred_kernel(models: csr_array, vectors: Floats) -> Floats:

@@ -65,6 +65,7 @@ class Aligning(Operations):
         """
         from aligner.documents.fitting import align_collections
         from aligner.documents.methods import other_method
+        from aligner.parallel import one_blas_thread
         from pseudoalign.atlas import atlas_tables
         from pseudoalign.pair_tables import pair_tables
         from pseudoalign.training_data import training_data
@@ -73,7 +74,7 @@ class Aligning(Operations):
         if other and (encoder or bitext):
             raise PseudoalignError("--encoder and --bitext work with the default method only.")
         listed = listed_pairs(pairs)
-        with self._store.transaction() as transaction:
+        with self._store.transaction() as transaction, one_blas_thread():
             snapshot = transaction.snapshot
             shelves = snapshot.shelves
             if len(shelves) < 2:

@@ -141,7 +141,7 @@ class Pairing(Searching):
             ranks[id] = next((1 / hit.rank for hit in hits if hit.id_b in partners[id]), 0)
             if id in topics:
                 topic_ranks[id] = next((1 / hit.rank for hit in hits if topics[id] & others[hit.id_b]), 0)
-        tmrr = fmean(topic_ranks.values()) if topics else None
+        tmrr = fmean(topic_ranks.values()) if any(others.values()) else None
         return Evaluation(*langs, len(ranks), fmean(ranks.values()), fmean(r == 1 for r in ranks.values()), tmrr)
 
 

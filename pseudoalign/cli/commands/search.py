@@ -22,7 +22,7 @@ def _filter_options(command: Callable[..., Any]) -> Callable[..., Any]:
         click.option("--until", metavar="DATE", help="Up to the end of this day, month or year."),
         click.option("--since", metavar="DATE", help="From the start of this day, month or year."),
         click.option(
-            "--to", metavar="L", multiple=True, help="A language to search; may repeat.  [default: all others]"
+            "--to", metavar="L", multiple=True, help="A language of the results; may repeat.  [default: all others]"
         ),
     ):
         command = option(command)
@@ -47,9 +47,11 @@ _explain_option = click.option(
 
 @click.command()
 @workspace_argument
-@click.argument("text", required=False)
+@click.argument("text", nargs=-1, callback=lambda context, parameter, words: " ".join(words) if words else None)
 @click.option("--like", metavar="ID", help="Search with a stored document.")
-@click.option("--queries", type=EXISTING, help="A file of id<TAB>text lines.")
+@click.option(
+    "--queries", type=click.Path(exists=True, allow_dash=True), help="A file of id<TAB>text lines, or - for stdin."
+)
 @click.option("--lang", metavar="L", help="The language of the query.  [default: the one that fits it best]")
 @_filter_options
 @_field_option
