@@ -8,7 +8,7 @@ from numba import njit
 from aligner.arrays import Floats, Ints
 
 from .lexicon import Lexicon, Offers, make_room, offer
-from .side import Side, Terms
+from .side import Side, Terms, boxes
 
 _POSTINGS = 3000
 """How many postings a sentence may read, the most telling terms first. This bound keeps the search linear."""
@@ -17,9 +17,8 @@ _POSTINGS = 3000
 def candidates(lexicon: Lexicon, a: Side, b: Side, documents: Ints, sizes: tuple[Floats, Floats], k: int) -> Ints:
     """Up to k 1-1 beads for each sentence of the given documents."""
     postings = b.stems.counts().tocsc()
-    bounds = np.column_stack([side.documents[documents + end] for side in (a, b) for end in (0, 1)])
     index = Terms(postings.indices.astype(np.int32), postings.indptr.astype(np.int64))
-    return _search(lexicon, a.terms, index, bounds, *sizes, k)
+    return _search(lexicon, a.terms, index, boxes(a, b)[documents], *sizes, k)
 
 
 @njit(cache=True)

@@ -33,5 +33,9 @@ class Evidence:
         self.lexicon = learn_lexicon(self.a, self.b, beads, self._prior)
         self.lengths = self.lengths.refitted(beads)
 
+    def of_content(self, beads: Ints) -> Floats:
+        """Log odds from what the sentences say: their words and, with an encoder, their meaning."""
+        return self.of_words(beads) + self.meaning.evidence(beads) if self.meaning else self.of_words(beads)
+
     def of_words(self, beads: Ints) -> Floats:
         return _WORD_WEIGHT * word_evidence(self.lexicon, self.a.terms, self.b.terms, np.ascontiguousarray(beads))

@@ -7,8 +7,8 @@ from aligner.arrays import Floats, Ints
 
 from .beads import Alignment, joined, shapes_of
 from .lengths import overall_ratio
-from .search import Search
-from .side import Side
+from .search import Steps, search
+from .side import Side, boxes
 
 _PRIORS = np.log([[np.nan, 0.0099, np.nan], [0.0099, 0.89, 0.089], [np.nan, 0.089, 0.011]])
 _SHAPES = 4
@@ -29,12 +29,8 @@ def align_by_length(a: Side, b: Side) -> Alignment:
     alone_a, alone_b = (
         _agreement(x, np.zeros(len(x))) + _PRIORS[1, 0] for x in (a.lengths * scale_a, b.lengths * scale_b)
     )
-    return joined(
-        Search.between(
-            a, b, document, _even_shares(a, b, document), _REACH, score, (alone_a, alone_b), 0.0, _SHAPES
-        ).best()
-        for document in range(len(a.documents) - 1)
-    )
+    steps = Steps(score, alone_a, alone_b, shapes=_SHAPES)
+    return joined(search(box, _even_shares(a, b, box), steps, _REACH) for box in boxes(a, b))
 
 
 def _agreement(x: Floats, y: Floats) -> Floats:
@@ -43,9 +39,9 @@ def _agreement(x: Floats, y: Floats) -> Floats:
     return logs
 
 
-def _even_shares(a: Side, b: Side, document: int) -> Ints:
+def _even_shares(a: Side, b: Side, box: Ints) -> Ints:
     """Pairs of sentences that stand equally far into their texts, by characters, far enough apart to bind nothing."""
-    spans = [slice(*side.documents[document : document + 2]) for side in (a, b)]
+    spans = slice(*box[:2]), slice(*box[2:])
     steps = min(span.stop - span.start for span in spans) // (4 * _REACH)
     shares = np.arange(1, steps) / max(steps, 1)
     ends = [np.cumsum(side.lengths[span]) for side, span in zip((a, b), spans, strict=True)]

@@ -40,21 +40,21 @@ class Scores(NamedTuple):
 
 
 @njit(cache=True)
-def band_through(points: Ints, stride: int, margin: int, reach: int) -> Band:
-    """The rectangles from each ascending point to the one `stride` later, so that one wrong point does no harm.
+def band_through(points: Ints, reach: int) -> Band:
+    """The rectangles from each ascending point to the one after next, so that one wrong point does no harm.
 
-    Each is widened by `margin`, and cut to `reach` around its diagonal.
+    Each is widened by a sentence, and cut to `reach` around its diagonal.
     """
     rows, columns = points[-1]
     low, high = np.full(rows + 1, columns), np.zeros(rows + 1, np.int64)
     for n in range(len(points) - 1):
-        (top, left), (bottom, right) = points[n], points[min(n + stride, len(points) - 1)]
+        (top, left), (bottom, right) = points[n], points[min(n + 2, len(points) - 1)]
         slope = (right - left) / max(bottom - top, 1)
         slack = reach * max(slope, 1.0)
-        for i in range(max(top - margin, 0), min(bottom + margin, rows) + 1):
+        for i in range(max(top - 1, 0), min(bottom + 1, rows) + 1):
             middle = left + slope * (i - top)
-            low[i] = min(low[i], max(left - margin, int(middle - slack), 0))
-            high[i] = max(high[i], min(right + margin, int(middle + slack) + 1, columns))
+            low[i] = min(low[i], max(left - 1, int(middle - slack), 0))
+            high[i] = max(high[i], min(right + 1, int(middle + slack) + 1, columns))
     first = np.zeros(rows + 2, np.int64)
     first[1:] = np.cumsum(high - low + 1)
     return Band(low, high, first)

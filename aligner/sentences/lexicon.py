@@ -12,7 +12,7 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints, row_numbers
-from aligner.words.association import pair_counts
+from aligner.words.association import pair_counts, values_at
 from aligner.words.corpus import Corpus, runs
 
 from .lattice import LONGEST
@@ -23,6 +23,9 @@ _MOST_CELLS = 20_000_000
 """Pairs of words to learn from. Beyond this, an even sample of the beads keeps the memory bounded."""
 _LEAST_SHARE = 0.005
 _TRUST = 0.98
+_COMPANY = 0.5
+_UNSEEN_TOKENS = 100
+"""A word is not common just because its text is very short."""
 # The weight of a link falls with its distance from the bead's diagonal, as a Cauchy curve on a flat floor.
 _PULL = 8.0
 _FLOOR = 0.15
@@ -49,7 +52,7 @@ class Lexicon(NamedTuple):
     own_a: Ints
     own_b: Ints
     own_counts: Floats
-    """These four are the links that each sentence of a has added to it."""
+    """These four are the links of each sentence of a, and how much of those counts rests on them."""
     a: Usage
     b: Usage
 
@@ -69,22 +72,33 @@ def learn_lexicon(a: Side, b: Side, beads: Ints, prior: csr_array) -> Lexicon:
     commoner = np.maximum(text_a.frequencies[row_numbers(table)], text_b.frequencies[table.indices])
     table.data[table.data < _LEAST_SHARE * commoner] = 0
     table.eliminate_zeros()
+    own_starts = np.searchsorted(runs(a.stems.starts[beads[:, 0]], text_a.lengths)[at_a], a.stems.starts)
     return Lexicon(
         table.indptr.astype(np.int64),
         table.indices.astype(np.int32),
         table.data.astype(np.float32),
-        np.searchsorted(runs(a.stems.starts[beads[:, 0]], text_a.lengths)[at_a], a.stems.starts),
+        own_starts,
         own_a,
         own_b,
-        weights,
+        _owed(learnt, own_starts, own_a, own_b, weights),
         _usage(a.stems, text_a.frequencies, foreseen.sum(axis=1), prior.sum(axis=1)),
         _usage(b.stems, text_b.frequencies, foreseen.sum(axis=0), prior.sum(axis=0)),
     )
 
 
+def _owed(learnt: csr_array, starts: Ints, own_a: Ints, own_b: Ints, weights: Floats) -> Floats:
+    """How much of a count rests on each link: itself, and part of the like links that EM only made in its company."""
+    sentences = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    alike = np.unique((sentences * learnt.shape[0] + own_a) * learnt.shape[1] + own_b, return_inverse=True)[1]
+    own, total = np.bincount(alike, weights)[alike], values_at(learnt, own_a, own_b)
+    others = np.maximum(total - own, 0)
+    owed: Floats = (total - others**3 / (others**2 + _COMPANY)) * weights / own
+    return owed.astype(np.float32)
+
+
 def _usage(text: Corpus, seen: Ints, foreseen: Floats, prior: Floats) -> Usage:
     known = np.minimum((foreseen + np.minimum(prior, 1) / 2) / (seen + 1), 1)
-    parts = 1 / (seen + prior + 1), len(text.tokens) / (text.frequencies + 1), 1 - _TRUST * known
+    parts = 1 / (seen + prior + 1), (len(text.tokens) + _UNSEEN_TOKENS) / (text.frequencies + 1), 1 - _TRUST * known
     return Usage(*(part.astype(np.float32) for part in parts))
 
 

@@ -1,11 +1,13 @@
-"""The evidence of a sentence encoder, which is optional and so slow that it is asked as little as possible."""
+"""The evidence of a sentence encoder, which is optional. Each sentence is encoded once, alone."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, Ints
+from aligner.arrays import Floats, Ints, unit_rows
 from aligner.documents.graph import largest
+from aligner.words.corpus import runs, starts_of
 
 from .beads import NO_BEADS, shapes_of
 from .side import Side
@@ -17,15 +19,16 @@ _NEIGHBORS = 4
 _BLOCK = 1 << 22
 _MARGIN_WEIGHT = 40
 _EVEN_MARGIN = 0.12
-_WEIGHT = 15
-_EVEN_DISTANCE = 0.6
+_WEIGHT = 10
+_EVEN_DISTANCE = 0.5
+_MERGING = 0.2
 
 
 class Meaning:
     """Cosines count relative to that of two random sentences, which differs much between encoders."""
 
     def __init__(self, a: Side, b: Side, encode: Encode) -> None:
-        self._sides, self._encode = (a, b), encode
+        self._sides = a, b
         self._vectors = encode(a.sentences), encode(b.sentences)
         self._range = max(1 - float(self._vectors[0].mean(axis=0) @ self._vectors[1].mean(axis=0)), 0.05)
         # Each sentence's mean cosine with its nearest in the other document, for Artetxe and Schwenk's margin.
@@ -55,9 +58,10 @@ class Meaning:
         return odds
 
     def evidence(self, beads: Ints) -> Floats:
-        """Log odds for beads of any shape, whose sentences are joined and encoded."""
-        distances = (1 - self._cosines(beads)) / self._range
-        odds: Floats = _WEIGHT * (_EVEN_DISTANCE - distances) * shapes_of(beads).mean(axis=1)
+        """Log odds for beads of any shape."""
+        distances, sizes = (1 - self._cosines(beads)) / self._range, shapes_of(beads).mean(axis=1)
+        # Longer passages look more alike, right or wrong, which would favour merging.
+        odds: Floats = _WEIGHT * ((_EVEN_DISTANCE - distances) * sizes - _MERGING * (sizes - 1))
         return odds
 
     def _cosines(self, beads: Ints) -> Floats:
@@ -68,8 +72,9 @@ class Meaning:
         return cosines
 
     def _of(self, side: int, spans: Ints) -> Floats:
-        vectors, longer = self._vectors[side][spans[:, 0]], spans[:, 1] - spans[:, 0] > 1
-        if longer.any():
-            sentences = self._sides[side].sentences
-            vectors[longer] = self._encode([" ".join(sentences[start:end]) for start, end in spans[longer].tolist()])
-        return vectors
+        """A weighted sum of the sentences' vectors aligns as well as encoding them joined, and costs nothing."""
+        counts = spans[:, 1] - spans[:, 0]
+        sentences = runs(spans[:, 0], counts)
+        weights = np.sqrt(self._sides[side].lengths[sentences], dtype=np.float32)
+        chosen = csr_array((weights, sentences, starts_of(counts)), shape=(len(spans), len(self._sides[side])))
+        return unit_rows(chosen @ self._vectors[side])

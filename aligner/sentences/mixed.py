@@ -1,10 +1,11 @@
 """Document pairs of which some are translations and others only tell the same story."""
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from aligner.arrays import Bools, Floats, Ints, row_numbers
 from pseudoalign_types import Progress, no_progress
@@ -12,11 +13,11 @@ from pseudoalign_types import Progress, no_progress
 from .beads import Alignment, joined
 from .evidence import Evidence
 from .mining import mine
-from .monotone import align
+from .monotone import CHANCE_EVIDENCE, align
 
 _TRANSLATION = 0.5
-_CHANCE_EVIDENCE = 2
-"""What the best path through two unrelated texts often finds for a bead."""
+_FEW_BEADS = 2000
+_PART = 64
 
 
 class MixedAlignment(NamedTuple):
@@ -31,19 +32,39 @@ class MixedAlignment(NamedTuple):
 
 def align_or_mine(evidence: Evidence, *, progress: Progress = no_progress) -> MixedAlignment:
     """Align every pair as a translation, and mine those where the result convinces for less than half of the text."""
+    a = evidence.a
     found = align(evidence, progress=progress).above(0)
-    odds = evidence.of_words(found.beads) + evidence.lengths.evidence(found.beads)
-    if evidence.meaning:
-        odds += evidence.meaning.evidence(found.beads)
-    comparability = _shares(evidence, found.beads, expit(odds - _CHANCE_EVIDENCE))
+    odds = _second_opinion(evidence, found)
+    comparability = _shares(evidence, found.beads, expit(odds - CHANCE_EVIDENCE))
     translated = comparability >= _TRANSLATION
     if not translated.all():
-        found = found.where(translated[evidence.a.document_of(found.beads[:, 0])])
+        found = found.where(translated[a.document_of(found.beads[:, 0])])
         mined = mine(evidence, np.flatnonzero(~translated), known=found.above(0.5).beads, progress=progress)
-        comparability = np.where(translated, comparability, _shares(evidence, *mined))
         found = joined([found, mined])
         found = found.where(np.argsort(found.beads[:, 0]))
+        odds = _second_opinion(evidence, found)
+        shares = _shares(evidence, found.beads, found.probabilities * expit(odds - CHANCE_EVIDENCE))
+        comparability = np.where(translated, comparability, shares)
+    # The aligner takes for granted that it reads a translation. The less that holds, the more a bead must show itself.
+    trust = logit(np.clip(comparability, 0.02, 0.999))[a.document_of(found.beads[:, 0])]
+    found = Alignment(found.beads, found.probabilities * expit(odds + trust))
     return MixedAlignment(found, translated, comparability, parallelness(evidence, found.above(0.5).beads))
+
+
+def _second_opinion(evidence: Evidence, found: Alignment) -> Floats:
+    """Each bead's log odds by a lexicon that has not seen its part of the document.
+
+    Two unrelated articles that each repeat a name would otherwise teach it that one name translates the other.
+    """
+    documents = evidence.a.document_of(found.beads[:, 0])
+    # More folds keep more of a small text to learn from.
+    count = 5 if len(documents) < _FEW_BEADS else 2
+    folds = (documents + (found.beads[:, 0] - evidence.a.documents[documents]) // _PART) % count
+    odds, judge = evidence.lengths.evidence(found.beads), copy(evidence)
+    for fold in np.unique(folds):
+        judge.learn(found.where(folds != fold).above(0.4).beads)
+        odds[folds == fold] += judge.of_content(found.beads[folds == fold])
+    return odds
 
 
 def _shares(evidence: Evidence, beads: Ints, weights: Floats) -> Floats:

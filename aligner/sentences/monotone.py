@@ -1,6 +1,8 @@
 """Translations, whose sentences keep their order: anchor, align between the anchors, learn, and align again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,8 +16,11 @@ from .evidence import Evidence
 from .lattice import LONGEST, SHAPES
 from .lengths import LengthModel, overall_ratio, sums_from_each
 from .mining import match
-from .search import Search
-from .side import Side
+from .search import Steps, search
+from .side import Side, boxes
+
+CHANCE_EVIDENCE = 2
+"""What the best path through two unrelated texts often finds for a bead."""
 
 _USUAL_SHAPES = np.array([0.75, 0.08, 0.08, 0.02, 0.015, 0.015, 0.004, 0.004, 0.004, 0.004, 0.001, 0.001, 0.001])
 _SHAPES_PRIOR = 50
@@ -25,10 +30,10 @@ _GAP_STEP = -0.7
 _HOPELESS = -9
 """A bead whose lengths and shape score below this is not worth reading."""
 _REACH = 50
-_SEED_ROUNDS = 3
+_END = 250
+_SEED_ROUNDS = 4
 _ROUNDS = 8
 _SETTLED = 0.04
-_WORTH_ENCODING = 1e-3
 
 
 class _Habits:
@@ -62,58 +67,97 @@ def align(evidence: Evidence, *, progress: Progress = no_progress) -> Alignment:
     """Every sentence in exactly one bead, in order."""
     a, b = evidence.a, evidence.b
     progress("Aligning sentences", 0, _ROUNDS)
-    anchors, habits, before = _seed(evidence), _Habits(a, b, NO_BEADS), NO_BEADS
+    habits, before = _Habits(a, b, NO_BEADS), NO_BEADS
+    anchors = _seed(evidence, habits)
     for number in range(1, _ROUNDS + 1):
-        found = joined(search.best() for search in _searches(evidence, habits, anchors))
+        found = joined(_aligned(evidence, habits, anchors))
         progress("Aligning sentences", number, _ROUNDS)
         sure = found.above(0.9)
-        # Beads that were sure, or are now, and have changed. Doubtful ones may swing for ever.
+        # Only sure beads count as news, since doubtful ones may swing for ever.
         new = len(sure.beads) - np.isin(_keys(sure.beads), _keys(before)).sum()
         if number > 1 and (number == _ROUNDS or new <= _SETTLED * len(sure.beads)):
             break
         before, habits = found.beads, _Habits(a, b, found.above(0).beads)
         evidence.learn(found.above(0.4).beads)
-        # Lengths alone agree along many a wrong path, so an anchor needs the words on its side.
-        sure = sure.where(evidence.of_words(sure.beads) > 1.5)
+        # Lengths alone agree along many a wrong path, so an anchor needs the content on its side.
+        sure = sure.where(evidence.of_content(sure.beads) > 1.5)
         if len(sure.beads) < 0.7 * min(len(a), len(b)):
             sure = joined([sure, match(evidence, evidence.documents, 3).above(0.7)])
         anchors = ascending(sure)
-    if meaning := evidence.meaning:
-        searches = _searches(evidence, habits, anchors)
-        found = joined(search.revised(meaning.evidence, _WORTH_ENCODING).best() for search in searches)
     progress("Aligning sentences", _ROUNDS, _ROUNDS)
     return found
+
+
+def unconvincing(evidence: Evidence, found: Alignment) -> bool:
+    """Whether the beads are no better than those of two unrelated texts. A few beads are too few to tell."""
+    beads = found.above(0).beads
+    if len(found.beads) < 50:
+        return False
+    return not len(beads) or bool(
+        np.median(evidence.of_content(beads) + evidence.lengths.evidence(beads)) < CHANCE_EVIDENCE
+    )
 
 
 def _keys(beads: Ints) -> np.ndarray:
     return beads.view("V32").ravel()
 
 
-def _seed(evidence: Evidence) -> Ints:
+def _seed(evidence: Evidence, habits: _Habits) -> Ints:
     """The first anchors. Pairs too weak to trust alone are still worth learning from if they fall in one order."""
     a, b = evidence.a, evidence.b
     for number in range(_SEED_ROUNDS):
         found = match(evidence, evidence.documents, 3)
         anchors = ascending(found.above(0.7))
-        if number == _SEED_ROUNDS - 1 or len(anchors) > 0.3 * min(len(a), len(b)):
+        share = len(anchors) / min(len(a), len(b))
+        if number == _SEED_ROUNDS - 1 or share > 0.3:
             break
-        evidence.learn(ascending(found.above(0.2)))
-    if len(anchors) < 0.05 * min(len(a), len(b)) or len(anchors) < 20:
+        likely = found.above(0.2)
+        if number == 0 and share < 0.02:
+            likely = joined([likely, _ends_by_length(evidence, habits)])
+        evidence.learn(ascending(likely))
+    if share < 0.05 or len(anchors) < 20:
         evidence.lengths = LengthModel(a, b, overall_ratio(a, b))
     return anchors
 
 
-def _searches(evidence: Evidence, habits: _Habits, anchors: Ints) -> Iterator[Search]:
+def _ends_by_length(evidence: Evidence, habits: _Habits) -> Alignment:
+    """For texts with no word in common. Whatever a long document lacks, one of its ends is likely to be in step."""
+    a, b = evidence.a, evidence.b
+    top, bottom, left, right = max(boxes(a, b), key=lambda box: min(box[1] - box[0], box[3] - box[2]))
+    if min(bottom - top, right - left) < _END:
+        return joined([])
+    size = min(_END, min(bottom - top, right - left) // 2)
+    attempts = []
+    for ratio in evidence.lengths.ratio * np.geomspace(0.6, 1 / 0.6, 7):
+        lengths = LengthModel(a, b, ratio)
+        steps = _steps(a, b, partial(_of_form, lengths, habits))
+        head = np.searchsorted(np.cumsum(b.lengths[left:right]), ratio * a.lengths[top : top + size].sum())
+        tail = np.searchsorted(np.cumsum(b.lengths[left:right][::-1]), ratio * a.lengths[bottom - size : bottom].sum())
+        for box in np.array([(top, top + size, left, left + head), (bottom - size, bottom, right - tail, right)]):
+            found = search(box, NO_BEADS[:, ::2], steps, _REACH).above(0)
+            alone = shapes_of(box[None]).sum() - shapes_of(found.beads).sum()
+            attempts.append((steps.of_beads(found.beads).sum() + _GAP_STEP * alone, found, lengths))
+    _, found, evidence.lengths = max(attempts, key=lambda attempt: attempt[0])
+    return found.above(0.3)
+
+
+def _of_form(lengths: LengthModel, habits: _Habits, beads: Ints) -> Floats:
+    return lengths.evidence(beads) + habits.evidence(beads)
+
+
+def _steps(a: Side, b: Side, of_beads: Callable[[Ints], Floats]) -> Steps:
+    return Steps(of_beads, np.full(len(a), _GAP_STEP), np.full(len(b), _GAP_STEP), _GAP_OPENING)
+
+
+def _aligned(evidence: Evidence, habits: _Habits, anchors: Ints) -> Iterator[Alignment]:
     def score(beads: Ints) -> Floats:
-        scores = evidence.lengths.evidence(beads) + habits.evidence(beads)
+        scores = _of_form(evidence.lengths, habits, beads)
         # One sentence may be a fragment of the other, which only the words can tell.
         hopeful = (scores > _HOPELESS) | (shapes_of(beads).sum(axis=1) == 2)
-        scores[hopeful] += evidence.of_words(beads[hopeful])
+        scores[hopeful] += evidence.of_content(beads[hopeful])
         return np.where(hopeful, scores, -np.inf)
 
     a, b = evidence.a, evidence.b
-    alone = np.full(len(a), _GAP_STEP), np.full(len(b), _GAP_STEP)
-    starts = anchors[:, 0].copy()
-    for document in evidence.documents:
-        own = anchors[slice(*np.searchsorted(starts, a.documents[document : document + 2]))]
-        yield Search.between(a, b, document, own[:, ::2], _REACH, score, alone, _GAP_OPENING)
+    steps, firsts = _steps(a, b, score), np.searchsorted(anchors[:, 0], a.documents)
+    for box, (first, end) in zip(boxes(a, b), pairwise(firsts), strict=True):
+        yield search(box, anchors[first:end, ::2], steps, _REACH)

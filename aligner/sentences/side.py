@@ -82,6 +82,11 @@ class Side:
         return starts_of(self.lengths)
 
 
+def boxes(a: Side, b: Side) -> Ints:
+    """Each pair of documents as one bead."""
+    return np.column_stack([a.documents[:-1], a.documents[1:], b.documents[:-1], b.documents[1:]])
+
+
 def term_of(word: str) -> str:
     """A crude stem, but it serves every language and lets a small text repeat itself."""
     return stem(unaccented(word), _STEM_LETTERS)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from aligner.sentences.beads import Alignment
 from aligner.sentences.evidence import Evidence
 from aligner.sentences.mining import mine
-from aligner.sentences.monotone import align
+from aligner.sentences.monotone import align, unconvincing
 from aligner.sentences.priors import Entry, listed
 from aligner.sentences.side import Side, read_side
 from indexer.reading.tables import read_lexicon
@@ -58,17 +58,19 @@ def sentences(
         found = align_by_length(*sides)
     else:
         evidence = gather_evidence(sides, entries, encoder, progress)
-        found = (
-            mine(evidence, evidence.documents, progress=progress) if comparable else align(evidence, progress=progress)
-        )
+        if comparable:
+            found = mine(evidence, evidence.documents, progress=progress)
+        elif unconvincing(evidence, found := align(evidence, progress=progress)):
+            _log.warning(
+                "Little shows that these texts translate each other in this order. If they only share some sentences, "
+                "use --comparable; if they are short, give more of them, a --lexicon or an --encoder."
+            )
     rows = [row for _, row in sentence_pairs(pairs, sides, found) if row.score >= least]
     linked = [row for row in rows if row.lines_a and row.lines_b]
     left_a = len(sides[0]) - sum(len(row.lines_a) for row in linked)
     left_b = len(sides[1]) - sum(len(row.lines_b) for row in linked)
     counts = (f"{count:,}" for count in (*map(len, sides), len(linked), left_a, left_b))
     _log.info("%s and %s sentences gave %s pairs; %s and %s are in none.", *counts)
-    if not comparable and len(found.above(LIKELY).beads) < min(map(len, sides)) / 3:
-        _log.warning("Few pairs are likely. If the texts are not translations in the same order, use --comparable.")
     return rows
 
 
