@@ -89,6 +89,8 @@ def distinctive_terms(counts: TermCounts, topics: Ints, count: int, *, most: int
 
 def _readable(term: str) -> bool:
     """No number, and no single letter or character: those of unspaced scripts are met again in their pairs."""
+    if any("ぁ" <= letter <= "ゖ" for letter in term):
+        return False  # A pair with hiragana in it is nearly always a particle or an ending.
     return sum(map(str.isalpha, term)) > 1 and not term[0].isdigit()
 
 
@@ -108,9 +110,14 @@ def _as_words(columns: list[int], counts: TermCounts, postings: csc_array) -> li
                     del chains[at]
         chains.insert(place, (units, documents))
     words: list[str] = []
-    for units, _ in chains:
+    for at, (units, documents) in enumerate(chains):
         word = spelled(PAIR_MARK.join(units))
-        if not any(_same_word(word, other) for other in words):
+        # A pair that overlaps a better word, and is hardly met without it, straddles that word's edge.
+        straddles = len(units) > 1 and any(
+            (_overlapped(other, units) or _overlapped(units, other)) and len(documents - others) < 0.1 * len(documents)
+            for other, others in chains[:at]
+        )
+        if not straddles and not any(_same_word(word, other) for other in words):
             words.append(word)
     return words
 

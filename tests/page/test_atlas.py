@@ -82,6 +82,7 @@ def test_tiny_and_identical_collections_still_get_a_map(size, dimensions, identi
     ("topic", "expected"),
     [
         (["ファイル", "ファイル", "ファイル"], ["ファイル"]),
+        (["幕府の", "幕府の", "幕府の"], ["幕府"]),
         (["train trains", "train trains", "train"], ["train"]),
     ],
 )
