@@ -1,0 +1,78 @@
+"""The commands and the Python in the README and the tutorial, run in order as a reader would."""
+
+import json
+import re
+import shlex
+import shutil
+from importlib.resources import files
+from pathlib import Path
+
+import click
+import pytest
+from click.testing import CliRunner
+
+from pseudoalign.cli.main import main
+
+ROOT = Path(__file__).parent.parent
+BLOCK = re.compile(r"^```(sh|bash|console|python)\n(.*?)^```", re.M | re.S)
+COMMAND = re.compile(r"^(?:\$ )?(?:uv run )?(?:pseudoalign (.*)|make (demo)\b)", re.M)
+NEEDS_A_SERVER = {"serve", "publish", "enrich", "--es", "--index", "--encoder"}
+PRINTS_NO_RESULTS = {"index", "align", "remove", "export", "kibana", "--prefix"}
+
+
+def follow(page):
+    """Returns the names of the commands that ran."""
+    ran, variables = set(), {}
+    for language, block in BLOCK.findall((ROOT / page).read_text(encoding="utf-8")):
+        if language == "python":
+            exec(compile(block, page, "exec"), variables)
+            continue
+        for match in COMMAND.finditer(block.replace("\\\n", " ")):
+            words = shlex.split(match[1] or match[2], comments=True)
+            end = next((place for place, word in enumerate(words) if word in (">", "|")), len(words))
+            if NEEDS_A_SERVER.intersection(words):
+                with (
+                    click.Context(main) as parent,
+                    main.commands[words[0]].make_context(words[0], words[1:end], parent),
+                ):
+                    continue
+            output = run(words[:end])
+            if words[end : end + 1] == [">"]:
+                Path(words[end + 1]).write_bytes(output)
+            ran.add(words[0])
+    return ran
+
+
+def run(words):
+    result = CliRunner().invoke(main, words, catch_exceptions=False)
+    assert result.exit_code == 0, f"{shlex.join(words)}\n{result.stderr}"
+    if not PRINTS_NO_RESULTS.intersection(words):
+        assert result.stdout_bytes.count(b"\n") > 1, f"{shlex.join(words)} found nothing\n{result.stderr}"
+    return result.stdout_bytes
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_the_tutorial(folder):
+    assert follow("docs/tutorial.md") >= {"index", "align", "search", "pairs", "bitext", "lexicon"}
+    assert (folder / "en-ru.tmx").read_text(encoding="utf-8").count("<tu") > 100
+
+
+def test_the_readme(folder):
+    shutil.copytree(files("pseudoalign.demo") / "sample", folder, dirs_exist_ok=True)
+    gold = [line.split("\t") for line in (folder / "gold.tsv").read_text().splitlines()]
+    pairs = [{row[0]: row[1], row[2]: row[3]} for row in gold if {row[0], row[2]} == {"en", "ru"}]
+    for lang, name in (("en", "a.txt"), ("ru", "b.txt")):
+        texts = {s["id"]: s["text"] for s in map(json.loads, (folder / f"{lang}.jsonl").read_bytes().splitlines())}
+        (folder / name).write_text("".join(f"{texts[pair[lang]]}\n" for pair in pairs), encoding="utf-8")
+    assert follow("README.md") >= {"demo", "index", "align", "search"}
+
+
+@pytest.mark.parametrize("page", ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))])
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", (ROOT / page).read_text(encoding="utf-8"))
+    assert [target for target in targets if not ((ROOT / page).parent / target).exists()] == []
