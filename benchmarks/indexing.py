@@ -41,9 +41,9 @@ def write(path: Path, rows: list[dict[str, Any]]) -> Path:
 
 
 def pyserini_index(file: Path, folder: Path) -> None:
-    from indexer.lucene.jvm import start
+    from indexer.lucene.jvm import java
 
-    start()
+    java("org.apache.logging.log4j.core.config.Configurator").setRootLevel(java("org.apache.logging.log4j.Level").ERROR)
     from pyserini.index.lucene import LuceneIndexer
 
     rows = map(orjson.loads, file.read_bytes().splitlines())
@@ -77,7 +77,8 @@ def against_pyserini(folder: Path, rows: list[dict[str, Any]]) -> None:
         (f"reading {postings:,} postings from one index", dump, vectors),
     ]:
         print(f"| {name} | {own:.2f} s | {peer:.2f} s | {peer / own:.1f}x |")
-    print(f"\n`get_document_vector` is timed on a random {SAMPLE:,} documents and scaled.\n")
+    print(f"\n`get_document_vector` is timed on a random {SAMPLE:,} documents and scaled.")
+    print("Both sides run on the same JVM with the same options.\n")
 
 
 def small_changes(folder: Path, path: Path, rows: list[dict[str, Any]]) -> None:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pseudoalign.cli.elastic import es_option
 from pseudoalign.cli.layout_options import layout_options
 from pseudoalign.cli.options import workspace_argument
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 @workspace_argument
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path(exists=True, allow_dash=True, path_type=Path))
 @layout_options
-@click.option("--es", metavar="URL", help="The cluster of --index.  [default: ELASTICSEARCH_URL]")
+@es_option
 @click.option("--index", metavar="NAME", help="Read this Elasticsearch index, alias or pattern in place of files.")
 def index_command(
     workspace: "Workspace", files: tuple[Path, ...], layout: "Layout", es: str | None, index: str | None
