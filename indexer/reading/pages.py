@@ -52,7 +52,8 @@ def _from_html(source: str, path: PathLike, title: str | None = None) -> dict[st
     # Browsers show what follows these end tags, and libxml2 may drop it.
     root = lxml.etree.fromstring(re.sub(r"(?i)</(body|html)\s*>", "", source).encode() or b" ", parser)
     if fatal := parser.error_log.filter_from_fatals():
-        raise PseudoalignError(f"{path}, line {fatal[0].line}: cannot be read as HTML: {fatal[0].message}")
+        problem = fatal[0].message.partition(", use XML_")[0]  # The rest is advice for programmers.
+        raise PseudoalignError(f"{path}, line {fatal[0].line}: cannot be read as HTML: {problem}")
     if root is None:
         return {"text": ""}
     page = {"lang": root.get("lang"), "date": next(map(str, root.xpath(_PUBLISHED)), None)}
