@@ -1,16 +1,19 @@
-"""The written lexicon against MUSE's ro-en test words: uv run python -m benchmarks.lexicon"""
+"""The written lexicon against MUSE's word lists: uv run python -m benchmarks.lexicon"""
 
 import csv
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from aligner.words.spelling import unaccented
 from indexer.reading.text import read_lines
+from indexer.tokens import tokenize
+from pseudoalign import Workspace
 
-from .corpora import DATA
+from .corpora import DATA, documents, gold_pairs
 from .word_sets import timed_command, word_set
 
+HEADER = "| method | entries | P@1 | without identical pairs | by exact look-up | seconds |\n|---|---|---|---|---|---|"
 RUNS = {
     "default": [],
     "links": ["--method", "links"],
@@ -42,7 +45,29 @@ def precisions(lines: list[str], gold: dict[str, set[str]]) -> str:
     return " | ".join(f"{100 * sum(share) / len(share):.1f}" for share in shares)
 
 
-def main() -> None:
+def from_workspace(folder: Path) -> None:
+    """No pair is given to `align`. The gold is cut down to the words that stand at least three times in the text."""
+    wanted = {key for pair in gold_pairs("debian-descriptions", "en", "it")[:2000] for key in pair}
+    chosen = [
+        {name: document[name] for name in ("lang", "id", "title", "text") if name in document}
+        for lang in ("en", "it")
+        for document in documents("debian-descriptions", lang)
+        if (lang, document["id"]) in wanted
+    ]
+    workspace = Workspace(folder)
+    workspace.index(chosen)
+    workspace.align()
+    english = (f"{document.get('title', '')} {document['text']}" for document in chosen if document["lang"] == "en")
+    counts = Counter(token for text in english for token in tokenize(text))
+    gold = gold_lexicon("en-it.train.tsv") | gold_lexicon("en-it.test.tsv")
+    gold = {word: translations for word, translations in gold.items() if counts[word] >= 3}
+    print(f"\nA workspace of {len(chosen):,} package descriptions, en to it, on {len(gold):,} words.\n\n{HEADER}")
+    for name, options in (("default", []), ("term vectors", ["--method", "vectors"])):
+        rows, seconds = timed_command("lexicon", str(folder), "--langs", "en", "it", *options)
+        print(f"| {name} | {len(rows) - 1:,} | {precisions(rows, gold)} | {seconds:.1f} |", flush=True)
+
+
+def from_files() -> None:
     data, gold = word_set("wpt-ro-en"), gold_lexicon("ro-en.test.tsv")
     print(
         "| method | entries | P@1 | without identical pairs | by exact look-up | seconds |\n|---|---|---|---|---|---|"
@@ -56,4 +81,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    from_files()
+    with tempfile.TemporaryDirectory() as scratch:
+        from_workspace(Path(scratch) / "ws")

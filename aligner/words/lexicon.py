@@ -60,9 +60,9 @@ def combine(
     if links:
         seen_a, seen_b = links.seen_a[rows], links.seen_b[columns]
         # Where a word was seen beside its translation, the indirect evidence only settles close calls.
-        total *= 0.2 + 0.8 / (1 + seen_a) ** 2
+        total *= 0.1 + 0.9 / (1 + seen_a) ** 2
         count = values_at(links.counts, rows, columns)
-        total += (1 + alike / 2) * count / (seen_a + _LINK_SMOOTHING) ** 0.7 / (seen_b + _LINK_SMOOTHING) ** 0.3
+        total += count / (seen_a + _LINK_SMOOTHING) ** 0.7 / (seen_b + _LINK_SMOOTHING) ** 0.3
         total += sum(0.28 * family.probability(rows, columns) for family in families)
         total *= _endings(a, b, links, 3, rows, columns) ** 0.25 * _endings(a, b, links, 2, rows, columns) ** 0.1
     return with_values(candidates, total / (total + _HALF_SURE))

@@ -9,7 +9,7 @@ from pseudoalign_types import Progress, PseudoalignError, no_progress
 
 from .induction import Material, Recipe, induce
 from .rows import Entry
-from .texts import Lines, Text, check_same_length, language_pair, load_lines, looks_parallel
+from .texts import Lines, Text, check_same_length, language_pair, load_both, looks_parallel
 
 _notes = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ def lexicon(
     if "vectors" in methods:
         raise PseudoalignError("the method vectors needs an aligned workspace, not text files")
     pair = language_pair(langs)
-    (lines_a, name_a), (lines_b, name_b) = load_lines(a, "a"), load_lines(b, "b")
+    lines_a, name_a, lines_b, name_b = load_both(a, b)
     if parallel:
         check_same_length(lines_a, name_a, lines_b, name_b)
     text_a, text_b = (Text.of(lines, pretokenized=pretokenized) for lines in (lines_a, lines_b))

@@ -87,6 +87,15 @@ def load_lines(source: Lines, name: str) -> tuple[list[str], str]:
     return lines, name
 
 
+def load_both(a: Lines, b: Lines) -> tuple[list[str], str, list[str], str]:
+    """Each text's lines and name. Blank lines past the end of the other text are no lines."""
+    (lines_a, name_a), (lines_b, name_b) = load_lines(a, "a"), load_lines(b, "b")
+    size = min(len(lines_a), len(lines_b))
+    if not any(map(str.strip, lines_a[size:] + lines_b[size:])):
+        del lines_a[size:], lines_b[size:]
+    return lines_a, name_a, lines_b, name_b
+
+
 def looks_parallel(lengths_a: Ints, lengths_b: Ints) -> bool:
     """Long lines have long translations. Too few lines to tell by get the benefit of the doubt."""
     if len(lengths_a) != len(lengths_b):
@@ -107,7 +116,7 @@ def check_same_length(lines_a: Sequence[str], name_a: str, lines_b: Sequence[str
 
 
 def parallel_texts(a: Lines, b: Lines, *, pretokenized: bool) -> tuple[Text, Text]:
-    (lines_a, name_a), (lines_b, name_b) = load_lines(a, "a"), load_lines(b, "b")
+    lines_a, name_a, lines_b, name_b = load_both(a, b)
     check_same_length(lines_a, name_a, lines_b, name_b)
     text_a, text_b = (Text.of(lines, pretokenized=pretokenized) for lines in (lines_a, lines_b))
     lengths = np.stack([text_a.folded.lengths, text_b.folded.lengths])

@@ -140,6 +140,10 @@ def test_files_of_different_lengths_are_an_error_with_both_counts(run):
     assert "a.txt has 3 lines and" in result.stderr and "b.txt has 2:" in result.stderr
 
 
+def test_blank_lines_past_the_end_of_the_other_text_change_nothing():
+    assert pharaoh(["paris", "", " ", ""], ["paris", ""]) == ["0-0", ""]
+
+
 def test_lines_out_of_step_get_a_warning(run):
     assert "hardly agree" in run("words", CORPUS.a[1:], CORPUS.b[:-1]).stderr
     assert "hardly agree" not in run("words", CORPUS.a, CORPUS.b).stderr
