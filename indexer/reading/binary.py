@@ -48,11 +48,14 @@ def sheets(path: Path) -> Iterator[tuple[str, Iterator[tuple[Sequence[Any], int]
         with CalamineWorkbook.from_path(path) as book:
             for sheet in book.sheets_metadata:
                 if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
-                    rows: Iterator[Sequence[Any]]
                     rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).iter_rows(preserve_errors=True)
-                    yield sheet.name, ((list(map(_value, row)), number) for number, row in enumerate(rows, 1))
+                    yield sheet.name, _numbered(rows)
     except (CalamineError, zipfile.BadZipFile, zlib.error, OSError) as error:
         raise PseudoalignError(f"{path}: cannot be read as a workbook: {error}") from error
+
+
+def _numbered(rows: Iterator[Sequence[Any]]) -> Iterator[tuple[Sequence[Any], int]]:
+    return (([_value(cell) for cell in row], number) for number, row in enumerate(rows, 1))
 
 
 def _value(cell: Any) -> Any:
