@@ -1,31 +1,46 @@
 """The probability that a match is right, learnt from decoys and no labels.
 
-A decoy is the match that a document would have got if its counterpart were missing. Real matches are a mixture of
-such false ones and true ones, so their density over the decoys' is `share + exp(weights · features)`, where `share` is
-the share of false matches. Telling matches from decoys by maximum likelihood gives both.
+A decoy is the match that a document would have got if its counterpart were missing. Matches are a mixture of such
+false ones and true ones. The features are first weighed into the one score that best tells matches from decoys. Along
+that score, the false matches then have the decoys' density and the true ones a Gaussian, which EM fits with their share.
 """
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.optimize import isotonic_regression, minimize
+from scipy.special import expit, logsumexp
 
-from aligner.arrays import Floats
+from aligner.arrays import Floats, sample_rows
 
 # Margin over the rivals, margin over the best rival, score, agreement of shared terms, of dates and of lengths.
 _USUAL_WEIGHTS = np.array([1.0, 0.5, 0.5, 0.0, 0.0, 0.0])
 _LEAST_SPREADS = np.array([0.01, 0.01, 0.01, 0.05, 0.5, 0.05])
-_PULL = 1.0
 _LEAST_DECOYS = 8
+_SAMPLE = 8192
+# In standard deviations of the decoys. Nearer than this, "true" would be only another name for the better false ones.
+_LEAST_SEPARATION = 2.0
+_BANDWIDTH = 0.35
 
 
 def confidences(matches: Floats, decoys: Floats, decoy_weights: Floats) -> Floats:
     """`matches` and `decoys` hold a row of features each."""
     if len(decoys) < _LEAST_DECOYS or not len(matches):
         return np.zeros(len(matches), np.float32)
-    centre = np.average(decoys, axis=0, weights=decoy_weights)
-    spread = _LEAST_SPREADS + np.sqrt(np.average(np.square(decoys - centre), axis=0, weights=decoy_weights))
-    matches = (matches - centre) / spread
-    features = np.vstack([matches, (decoys - centre) / spread])
+    sampled = sample_rows(len(decoys), _SAMPLE)
+    decoys, weights = decoys[sampled], decoy_weights[sampled]
+    matches, decoys = _standardised(matches, decoys, weights, _LEAST_SPREADS)
+    slopes = _best_slopes(matches[sample_rows(len(matches), _SAMPLE)], decoys, weights)
+    return _posteriors(*_standardised(matches @ slopes, decoys @ slopes, weights, 0.01), weights)
+
+
+def _standardised(matches: Floats, decoys: Floats, weights: Floats, least: Floats | float) -> tuple[Floats, Floats]:
+    centre = np.average(decoys, axis=0, weights=weights)
+    spread = least + np.sqrt(np.average(np.square(decoys - centre), axis=0, weights=weights))
+    return (matches - centre) / spread, (decoys - centre) / spread
+
+
+def _best_slopes(matches: Floats, decoys: Floats, decoy_weights: Floats) -> Floats:
+    """Maximum likelihood, with the matches' density over the decoys' as `share + exp(slopes · features + bias)`."""
+    features = np.vstack([matches, decoys])
     real = np.arange(len(features)) < len(matches)
     weights = np.concatenate([np.ones(len(matches)), decoy_weights])
     log_odds = np.log(len(matches) / decoy_weights.sum())
@@ -41,9 +56,29 @@ def confidences(matches: Floats, decoys: Floats, decoy_weights: Floats) -> Float
         # Two imagined matches, one false and one true, keep the share off 0 and 1.
         value = weights @ np.logaddexp(0, np.where(real, -logits, logits)) - np.log(share * (1 - share))
         gradient = [errors @ (1 - true_part) * (1 - share) + 2 * share - 1, errors @ true_part]
-        return value + _PULL * away @ away / 2, np.append(gradient, (errors * true_part) @ features + _PULL * away)
+        return value + away @ away / 2, np.append(gradient, (errors * true_part) @ features + away)
 
     bounds = [(-12, 12), (-60, 5)] + [(0, 20)] * len(_USUAL_WEIGHTS)
-    fitted = minimize(loss, np.append([0, -4], _USUAL_WEIGHTS), jac=True, method="L-BFGS-B", bounds=bounds).x
-    found: Floats = expit(matches @ fitted[2:] + fitted[1] - np.log(expit(fitted[0]))).astype(np.float32)
-    return found
+    slopes: Floats = minimize(loss, np.append([0, -4], _USUAL_WEIGHTS), jac=True, method="L-BFGS-B", bounds=bounds).x[
+        2:
+    ]
+    return slopes
+
+
+def _posteriors(scores: Floats, decoys: Floats, decoy_weights: Floats) -> Floats:
+    grid = np.linspace(scores.min(), scores.max(), 256)
+    # A logistic kernel, whose exponential tail allows for a false match better than any decoy seen.
+    distances = np.abs(grid[:, None] - decoys) / _BANDWIDTH
+    kernels = -distances - 2 * np.log1p(np.exp(-distances))
+    log_false = np.interp(scores, grid, logsumexp(kernels, b=decoy_weights / decoy_weights.sum() / _BANDWIDTH, axis=1))
+    true = np.where(scores > np.quantile(decoys, 0.97), 0.98, 0.001)
+    for _ in range(60):
+        share = (true.sum() + 0.5) / (len(true) + 1)
+        mean = max(np.average(scores, weights=true), _LEAST_SEPARATION)
+        variance = max(np.average(np.square(scores - mean), weights=true), 1)
+        log_true = -(np.square(scores - mean) / variance + np.log(2 * np.pi * variance)) / 2
+        true = np.maximum(expit(np.log(share / (1 - share)) + log_true - log_false), 1e-12)
+    order = np.argsort(scores, kind="stable")
+    rising = np.empty(len(scores), np.float32)
+    rising[order] = isotonic_regression(true[order]).x
+    return rising

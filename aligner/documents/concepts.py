@@ -1,7 +1,7 @@
 """A lexicon from paired documents. Stems that keep turning up in the same pairs become one concept."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +12,13 @@ from aligner.parallel import in_parallel
 from pseudoalign_types import TermCounts
 
 from .features import damped, stems
-from .shared_terms import Weights, shared_arrays, strongest
+from .shared_terms import Signatures, Weights, shared_arrays, strongest, weaken_common
 from .space import Links
 from .stories import join_stories
+from .vocabulary import Hashes
 
 _MOST_PAIRS = 16_384
 _STEMS_OF_A_DOCUMENT = 160
-# One pair alone can never make a concept, so a wrong pair can hardly vouch for itself.
 _LEAST_PAIRS = 3
 _DISCOUNT = 1.5
 _LEAST_DICE = 0.2
@@ -46,27 +46,48 @@ class Stems:
         return csr_array((np.ones(len(places[0]), np.float32), places), shape=counts.shape)
 
 
-def fit_concepts(languages: Mapping[str, Stems], links: Links) -> dict[str, NDArray[Any]]:
-    translations, strengths = {}, {lang: np.zeros(len(each.idf), np.float32) for lang, each in languages.items()}
+class _Translations(NamedTuple):
+    stems: Ints
+    """(m, 2) columns, the strongest first."""
+    dice: Floats
+    without_one: Floats
+    """What is left of a translation's weight without one of the pairs that show it: 0 if it would not have been found."""
+
+
+class Concepts(NamedTuple):
+    arrays: dict[str, NDArray[Any]]
+    without_one: dict[tuple[str, str], tuple[Hashes, Floats]]
+    """For each two languages, the codes of their concepts and `_Translations.without_one`."""
+
+    def hold_out(self, signatures: Mapping[str, Signatures], links: Links) -> None:
+        """Take from the pairs learnt from what they themselves added to the lexicon, or they would vouch for themselves."""
+        for (a, b), (codes, factors) in self.without_one.items():
+            weaken_common(signatures[a], signatures[b], links[a, b][:_MOST_PAIRS], codes, factors)
+
+
+def fit_concepts(languages: Mapping[str, Stems], links: Links) -> Concepts:
+    found, strengths = {}, {lang: np.zeros(len(each.idf), np.float32) for lang, each in languages.items()}
     for (a, b), pairs in links.items():
         rows_a, rows_b = pairs[:_MOST_PAIRS].T
-        translations[a, b], dice = _translations(languages[a].telling(rows_a), languages[b].telling(rows_b))
-        of_a, of_b = translations[a, b].T
-        weights = np.sqrt(dice) * np.minimum(languages[a].idf[of_a], languages[b].idf[of_b])
+        found[a, b] = _translations(languages[a].telling(rows_a), languages[b].telling(rows_b))
+        of_a, of_b = found[a, b].stems.T
+        weights = np.sqrt(found[a, b].dice) * np.minimum(languages[a].idf[of_a], languages[b].idf[of_b])
         for lang, columns in ((a, of_a), (b, of_b)):
             np.maximum.at(strengths[lang], columns, weights)
     # Translations join into concepts just as pairs of documents join into stories.
-    concepts = join_stories({}, translations)
+    concepts = join_stories({}, {langs: each.stems for langs, each in found.items()})
     codes = np.random.default_rng(0).integers(1 << 32, size=concepts.count, dtype=np.uint64)
     arrays: dict[str, NDArray[Any]] = {}
+    codes_of = {lang: np.zeros(len(each.idf), np.uint64) for lang, each in languages.items()}
     for lang, columns in concepts.rows.items():
-        found = Weights(languages[lang].vocabulary[columns], strengths[lang][columns], codes[concepts.numbers[lang]])
-        arrays |= shared_arrays("concepts", lang, found, languages[lang].sample[:, columns])
-    return arrays
+        codes_of[lang][columns] = codes[concepts.numbers[lang]]
+        kept = Weights(languages[lang].vocabulary[columns], strengths[lang][columns], codes_of[lang][columns])
+        arrays |= shared_arrays("concepts", lang, kept, languages[lang].sample[:, columns])
+    return Concepts(arrays, {(a, b): (codes_of[a][t.stems[:, 0]], t.without_one) for (a, b), t in found.items()})
 
 
-def _translations(a: csr_array, b: csr_array) -> tuple[Ints, Floats]:
-    """The pairs of stems that are each other's best by Dice's coefficient, the strongest first."""
+def _translations(a: csr_array, b: csr_array) -> _Translations:
+    """The pairs of stems that are each other's best by Dice's coefficient."""
     postings, in_a, in_b = a.T.tocsr(), column_counts(a), column_counts(b)
 
     def strong(block: slice) -> tuple[Ints, Floats]:
@@ -79,4 +100,12 @@ def _translations(a: csr_array, b: csr_array) -> tuple[Ints, Floats]:
     pairs, dice = map(np.concatenate, zip(*in_parallel(strong, slices(len(in_a), 8192)), strict=True))
     order = np.lexsort((*pairs.T, -dice))
     best = order[np.intersect1d(*(np.unique(side, return_index=True)[1] for side in pairs[order].T))]
-    return pairs[best], dice[best]
+    occurrences = in_a[pairs[best, 0]] + in_b[pairs[best, 1]]
+    together = np.rint(dice[best] * occurrences / 2 + _DISCOUNT)
+    lessened = 2 * (together - 1 - _DISCOUNT) / (occurrences - 2)
+    runners_up = [np.full(len(each), _LEAST_DICE) for each in (in_a, in_b)]
+    for side, runner_up in enumerate(runners_up):
+        np.maximum.at(runner_up, np.delete(pairs[:, side], best), np.delete(dice, best))
+    to_beat = np.maximum(runners_up[0][pairs[best, 0]], runners_up[1][pairs[best, 1]])
+    survives = (together > _LEAST_PAIRS) & (lessened >= to_beat)
+    return _Translations(pairs[best], dice[best], survives * np.sqrt(lessened / dice[best]))

@@ -60,7 +60,7 @@ def fit_joint(
         else:
             tables |= language_tables(lang, language.vocabulary[:0], language.idf[:0], points[:0].copy())
         progress("Fitting the space", done, len(collections))
-    arrays = miner.spelt_alike | miner.concepts(mined) | miner.encoder
+    arrays = miner.spelt_alike | miner.concepts(mined).arrays | miner.encoder
     arrays |= fit_counterpart_words(collections, miner.with_known(worth_learning(reliable, CONFIDENT)))
     arrays |= {"topic_dimensions": np.array(topical.shape[1]), "topic_weight": np.array(topic_weight(found.values()))}
     return JointFit(JointSpace(tuple(collections), tables), arrays, stories.links(), found)

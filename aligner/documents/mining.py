@@ -1,16 +1,14 @@
 """Self-training: learn from the pairs in hand, find more pairs with what was learnt, and repeat."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aligner.arrays import Floats, Ints, sample_rows, unit_rows
 from aligner.parallel import for_each
 from pseudoalign_types import Progress
 
-from .concepts import Stems, fit_concepts
+from .concepts import Concepts, Stems, fit_concepts
 from .encoder_view import encoder_arrays, encoder_block
 from .lags import fit_lag_prior
 from .matching import NO_MATCHES, Matches, Side, match
@@ -89,7 +87,7 @@ class Miner:
     def regress(self, stories: Stories) -> dict[str, Ridge]:
         return for_each(lambda lang: Ridge.of(self.languages[lang], stories.rows[lang]), stories.rows)
 
-    def concepts(self, mined: Links) -> dict[str, NDArray[Any]]:
+    def concepts(self, mined: Links) -> Concepts:
         return fit_concepts(self._stems, self.with_known(mined))
 
     def with_known(self, mined: Links) -> Links:
@@ -101,9 +99,11 @@ class Miner:
         ridges = self.regress(stories)
         if self.encoder:
             self._reweigh_encoder(stories, ridges)
-        self._sign(self.concepts(mined), ["concepts"])
+        concepts, in_hand = self.concepts(mined), self.with_known(mined)
+        self._sign(concepts.arrays, ["concepts"])
+        concepts.hold_out(self._signatures, in_hand)
         sides = {lang: self._side(lang, stories, ridges.get(lang)) for lang in self.collections}
-        found, in_hand = {}, self.with_known(mined)
+        found = {}
         for (a, b), count in probes.items():
             prior = fit_lag_prior(sides[a].days, sides[b].days, in_hand[a, b])
             known, refused = pairs_between(self.known, a, b), pairs_between(self._refused, a, b)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, column_counts, row_numbers, scale_columns, slices
+from aligner.arrays import Floats, Ints, column_counts, row_numbers, scale_columns, slices
 from pseudoalign_types import TermCounts
 
 from .features import Features, damped, skeletons, stems, whole_terms
@@ -93,6 +93,17 @@ def sign(signatures: Signatures, arrays: Arrays, lang: str, counts: TermCounts, 
             ids[rows] = codes % np.uint64(_IDS)
             # A sign from the hash makes chance collisions cancel instead of adding up.
             weights[rows] = np.where(codes & np.uint64(_IDS), -1, 1) * values * kind.weight**0.5 / lengths
+
+
+def weaken_common(a: Signatures, b: Signatures, pairs: Ints, codes: Hashes, factors: Floats) -> None:
+    """Where both rows of a pair hold the concept `codes[i]`, multiply its weight in both by `factors[i]`."""
+    slots, table = KINDS["concepts"].slots, np.ones(_IDS, np.float32)
+    table[codes % np.uint64(_IDS)] = factors
+    for block in slices(len(pairs), 4096):
+        rows_a, rows_b = pairs[block].T
+        same = a["ids"][rows_a, slots, None] == b["ids"][rows_b, None, slots]
+        for side, rows, common in ((a, rows_a, same.any(axis=2)), (b, rows_b, same.any(axis=1))):
+            side["weights"][rows, slots] *= np.where(common, table[side["ids"][rows, slots]], 1)
 
 
 def sketches(signatures: Signatures) -> Floats:
