@@ -52,3 +52,9 @@ def sample_rows(length: int, most: int) -> Ints:
     if length <= most:
         return np.arange(length)
     return np.sort(np.random.default_rng(0).choice(length, most, replace=False))
+
+
+def first_of_both(pairs: Ints) -> Ints:
+    """The places of the pairs that are the first to hold their left value, and the first to hold their right one."""
+    left, right = (np.unique(side, return_index=True)[1] for side in pairs.T)
+    return np.intersect1d(left, right)

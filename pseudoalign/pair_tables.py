@@ -1,6 +1,6 @@
 """The pairs of a workspace: those that `align` saved, and those of documents and languages that it did not match."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -72,7 +72,7 @@ class PairTable:
         kept = _apart(rows, more[new])
         return _best_first(np.vstack([rows[kept], more[new]]), np.concatenate([confidence[kept], more_confidence[new]]))
 
-    def _match(self, late: list[Ints] | None) -> Scored:
+    def _match(self, late: Sequence[Ints] | None) -> Scored:
         """Match everything, or the late documents together with enough others to calibrate by."""
         prior = self._source.embedder.model.lag_prior(*(shelf.lang for shelf in self.shelves))
         a, b = map(self._side, self.shelves)

@@ -74,8 +74,8 @@ def _posteriors(scores: Floats, decoys: Floats, decoy_weights: Floats) -> Floats
     true = np.where(scores > np.quantile(decoys, 0.97), 0.98, 0.001)
     for _ in range(60):
         share = (true.sum() + 0.5) / (len(true) + 1)
-        mean = max(np.average(scores, weights=true), _LEAST_SEPARATION)
-        variance = max(np.average(np.square(scores - mean), weights=true), 1)
+        mean = max(float(np.average(scores, weights=true)), _LEAST_SEPARATION)
+        variance = max(float(np.average(np.square(scores - mean), weights=true)), 1)
         log_true = -(np.square(scores - mean) / variance + np.log(2 * np.pi * variance)) / 2
         true = np.maximum(expit(np.log(share / (1 - share)) + log_true - log_false), 1e-12)
     order = np.argsort(scores, kind="stable")

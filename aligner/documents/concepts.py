@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, Ints, column_counts, sample_rows, scale_columns, slices
+from aligner.arrays import Floats, Ints, column_counts, first_of_both, sample_rows, scale_columns, slices
 from aligner.parallel import in_parallel
 from pseudoalign_types import TermCounts
 
@@ -18,7 +18,7 @@ from .stories import join_stories
 from .vocabulary import Hashes
 
 _MOST_PAIRS = 16_384
-_STEMS_OF_A_DOCUMENT = 160
+_STEMS_OF_A_DOCUMENT = 128
 _LEAST_PAIRS = 3
 _DISCOUNT = 1.5
 _LEAST_DICE = 0.2
@@ -99,7 +99,7 @@ def _translations(a: csr_array, b: csr_array) -> _Translations:
 
     pairs, dice = map(np.concatenate, zip(*in_parallel(strong, slices(len(in_a), 8192)), strict=True))
     order = np.lexsort((*pairs.T, -dice))
-    best = order[np.intersect1d(*(np.unique(side, return_index=True)[1] for side in pairs[order].T))]
+    best = order[first_of_both(pairs[order])]
     occurrences = in_a[pairs[best, 0]] + in_b[pairs[best, 1]]
     together = np.rint(dice[best] * occurrences / 2 + _DISCOUNT)
     lessened = 2 * (together - 1 - _DISCOUNT) / (occurrences - 2)

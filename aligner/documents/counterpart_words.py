@@ -30,7 +30,8 @@ def digests(counts: TermCounts) -> Hashes:
     sums = np.cumulative_sum(
         hash_terms(counts.terms)[matrix.indices] * matrix.data.astype(np.uint64), include_initial=True
     )
-    return np.diff(sums[matrix.indptr])
+    found: Hashes = np.diff(sums[matrix.indptr])
+    return found
 
 
 def fit_counterpart_words(collections: Mapping[str, Collection], links: Links) -> dict[str, NDArray[Any]]:

@@ -23,8 +23,8 @@ def encoder_arrays(collections: Mapping[str, Collection], weights: Mapping[str, 
 
 
 def encoder_block(arrays: Arrays, lang: str, collection: Collection) -> Floats:
-    """No columns if there is no encoder. A text with no words gets zeros."""
-    if collection.encoded is None:
+    """No columns if the model has no encoder. A text with no words gets zeros."""
+    if collection.encoded is None or f"encoder.{lang}.mean" not in arrays:
         return np.zeros((len(collection), 0), np.float32)
     scales = np.sqrt(arrays[f"encoder.{lang}.weight"]) * (np.diff(collection.counts.matrix.indptr) > 0)
     block: Floats = unit_rows(collection.encoded - arrays[f"encoder.{lang}.mean"]) * scales[:, None]

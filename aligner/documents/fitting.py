@@ -15,11 +15,14 @@ from .known_words import fit_known_words
 from .lags import fit_lag_prior
 from .matching import Matches, Side, match
 from .model import Model
+from .nearest import nearest
 from .routes import Route, choose_routes
 from .scoring import Embedded
 from .space import Collection, Links, Space, pairs_between
 
 _LANDMARKS = 4096
+# The weight of dates suits `joint`. It is scaled down for a method whose scores lie closer together.
+_JOINT_SPREAD = 1.0
 
 type FitSpace = Callable[[Mapping[str, Collection], Links], Space]
 
@@ -64,6 +67,7 @@ def align_collections(
         arrays[f"usual_hubness.{lang}"] = np.array(embedded[lang].evidence["hubness"].mean())
 
     if matches is None:
+        arrays["date_scale"] = np.array(min(1, _spread(*list(embedded.values())[:2]) / _JOINT_SPREAD), np.float32)
         sides = {lang: Side(*embedded[lang], collection.days) for lang, collection in collections.items()}
         matches = {
             (a, b): match(
@@ -72,6 +76,12 @@ def align_collections(
             for a, b in routes
         }
     return Alignment(model, embedded, matches)
+
+
+def _spread(a: Embedded, b: Embedded) -> float:
+    """How far a document's best candidate usually stands above its hundredth."""
+    scores = nearest(a.vectors[sample_rows(len(a.vectors), 256)], b.vectors, 100).scores
+    return float(np.median(scores[:, 0] - scores[:, -1]))
 
 
 def _landmarks(others: list[Embedded]) -> Floats:

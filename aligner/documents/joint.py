@@ -62,5 +62,8 @@ def fit_joint(
         progress("Fitting the space", done, len(collections))
     arrays = miner.spelt_alike | miner.concepts(mined).arrays | miner.encoder
     arrays |= fit_counterpart_words(collections, miner.with_known(worth_learning(reliable, CONFIDENT)))
-    arrays |= {"topic_dimensions": np.array(topical.shape[1]), "topic_weight": np.array(topic_weight(found.values()))}
+    arrays |= {
+        "topic_dimensions": np.array(topical.shape[1]),
+        "topic_weight": np.array(topic_weight(reliable.values())),
+    }
     return JointFit(JointSpace(tuple(collections), tables), arrays, stories.links(), found)

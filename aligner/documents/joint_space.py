@@ -42,5 +42,9 @@ def language_tables(lang: str, features: Hashes, idf: Floats, vectors: Floats) -
     """A byte for each coordinate and a scale for each feature. `vectors` is used up."""
     scales = np.maximum(vectors.max(axis=1, initial=1e-20), -vectors.min(axis=1, initial=0)) / 127
     vectors /= scales[:, None]
-    tables = {"features": features, "scales": scales * idf, "vectors": np.rint(vectors, out=vectors).astype(np.int8)}
+    tables: Arrays = {
+        "features": features,
+        "scales": scales * idf,
+        "vectors": np.rint(vectors, out=vectors).astype(np.int8),
+    }
     return {f"joint.{lang}.{part}": array for part, array in tables.items()}

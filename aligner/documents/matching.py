@@ -5,21 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aligner.arrays import Bools, Floats, Ints, slices
+from aligner.arrays import Bools, Floats, Ints, first_of_both, slices
 
 from .calibration import confidences
 from .lags import lag_bins, reversed_prior
 from .nearest import Nearest, best_columns, nearest_in_cells
 from .scoring import Evidence, content_scores
 from .shared_terms import term_agreement
-from .space import NO_PAIRS, pairs_among
+from .space import pairs_among
 
 CONFIDENT = 0.5
 """The default cut-off: a pair that is more likely right than wrong."""
 
 _DATE_WEIGHT = 0.015
 _DEPTH, _DATED_DEPTH = 16, 48
-_RIVALS = 4
+_RIVALS = 3
 _CHOICES = 3
 _RELIABLE = 0.1
 
@@ -52,9 +52,6 @@ class Matches(NamedTuple):
         if recovered >= max(3, len(self.known_ranks) / 5):
             return True
         return bool(np.count_nonzero(self.confidence >= 0.9) >= max(_RELIABLE * len(self.pairs), 3))
-
-
-NO_MATCHES = Matches(NO_PAIRS, np.zeros(0, np.float32), np.zeros(0, np.float32), np.zeros(0, np.int64))
 
 
 def match(a: Side, b: Side, prior: Floats, known: Ints, refused: Ints, probes: Ints | None = None) -> Matches:
@@ -113,8 +110,7 @@ class _Graph:
         edges = edges[np.argsort(-margins[edges], kind="stable")]
         chosen = []
         for _ in range(2):
-            firsts = (np.unique(end[edges], return_index=True)[1] for end in (self.a, self.b))
-            best = edges[np.intersect1d(*firsts)]
+            best = edges[first_of_both(self.pairs(edges))]
             chosen.append(best)
             edges = edges[~np.isin(self.a[edges], self.a[best]) & ~np.isin(self.b[edges], self.b[best])]
         return np.concatenate(chosen)

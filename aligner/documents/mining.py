@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from aligner.arrays import Floats, Ints, sample_rows, unit_rows
+from aligner.arrays import Floats, Ints, sample_rows
 from aligner.parallel import for_each
 from pseudoalign_types import Progress
 
 from .concepts import Concepts, Stems, fit_concepts
 from .encoder_view import encoder_arrays, encoder_block
 from .lags import fit_lag_prior
-from .matching import NO_MATCHES, Matches, Side, match
+from .matching import Matches, Side, match
 from .ridge import Language, Ridge
 from .routes import PROBES, Route
 from .scoring import Embedded, compose, in_blocks
@@ -78,11 +78,11 @@ class Miner:
             probes = {r: min(sizes[r], max(asked[r], int(_WANTED_PAIRS / max(yields[r], 1 / 8)))) for r in found}
         self._progress("Finding pairs", _MOST_ROUNDS, _MOST_ROUNDS + 1)
         # What was guessed about an unrelated language must not linger in the others.
-        reliable = {route: matches for route, matches in found.items() if matches.reliable}
+        reliable: Found = {route: matches for route, matches in found.items() if matches.reliable}
         if reliable and (asked != sizes or len(reliable) < len(found)):
-            found = self._round(worth_learning(reliable, _SURE), {route: sizes[route] for route in reliable})
+            reliable = self._round(worth_learning(reliable, _SURE), {route: sizes[route] for route in reliable})
         self._progress("Finding pairs", _MOST_ROUNDS + 1, _MOST_ROUNDS + 1)
-        return {route: found[route] if route in reliable else NO_MATCHES for route in self.routes}
+        return {**found, **reliable}
 
     def regress(self, stories: Stories) -> dict[str, Ridge]:
         return for_each(lambda lang: Ridge.of(self.languages[lang], stories.rows[lang]), stories.rows)
@@ -133,7 +133,9 @@ class Miner:
             vectors[:, stories.numbers[lang]] = ridge.coefficients(self.languages[lang].features(rows))
             _, trained, places = np.intersect1d(rows, stories.rows[lang], return_indices=True)
             vectors[trained, stories.numbers[lang][places]] = 0
-        return unit_rows(vectors)
+            # Not quite to unit length: a document of which little is understood would have its noise blown up.
+            vectors /= np.sqrt((np.vecdot(vectors, vectors)[:, None] + ridge.usual_square) / 2) + 1e-9
+        return vectors
 
     def _reweigh_encoder(self, stories: Stories, ridges: Mapping[str, Ridge]) -> None:
         plain = encoder_arrays(self.collections, {})

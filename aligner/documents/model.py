@@ -21,10 +21,10 @@ from .shared_terms import SIGNATURE, sign
 from .space import Arrays, Collection, Space, part_of
 
 SPACES = {
-    "joint": ("joint_space", "JointSpace"),
-    "manifold": ("manifold_space", "ManifoldSpace"),
-    "anchors": ("anchors", "AnchorSpace"),
-    "lsi": ("lsi", "LsiSpace"),
+    "joint": (".joint_space", "JointSpace"),
+    "manifold": (".manifold_space", "ManifoldSpace"),
+    "anchors": (".anchors", "AnchorSpace"),
+    "lsi": (".lsi", "LsiSpace"),
 }
 """Where each method's `Space` is. Only the one in use is imported, which keeps a cold search quick."""
 
@@ -53,7 +53,7 @@ class Model:
     @cached_property
     def space(self) -> Space:
         module, name = SPACES[self.method]
-        space: Space = getattr(importlib.import_module(f".{module}", __package__), name).from_arrays(self.arrays)
+        space: Space = getattr(importlib.import_module(module, __package__), name).from_arrays(self.arrays)
         return space
 
     @property
@@ -133,7 +133,11 @@ class Model:
         self, langs: tuple[str, str], own: tuple[Evidence, Ints], candidates: tuple[Evidence, Ints], cosines: Floats
     ) -> Floats:
         """Scores of documents against their candidates, each given as evidence and days."""
-        dates = DATE_WEIGHT * self.lag_prior(*langs)[lag_bins(own[1][:, None], candidates[1])]
+        dates = (
+            DATE_WEIGHT
+            * self.arrays.get("date_scale", 1)
+            * self.lag_prior(*langs)[lag_bins(own[1][:, None], candidates[1])]
+        )
         hubness = _HUB_WEIGHT * (candidates[0]["hubness"] - self.arrays[f"usual_hubness.{langs[1]}"])
         scores: Floats = (content_scores(own[0], candidates[0], cosines) + dates - hubness) / (1 + self.topic_weight)
         return scores

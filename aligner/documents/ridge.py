@@ -1,6 +1,7 @@
 """Ridge regression from one language's subword features to the points of its training documents."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import inv
@@ -66,6 +67,12 @@ class Ridge:
         kernel = dot_products(features, self.postings)
         kernel -= np.outer(features @ self.mean, self.mean @ self.postings)
         return kernel @ self.inverse
+
+    @cached_property
+    def usual_square(self) -> float:
+        """The mean squared length of a training document's coefficients on the others."""
+        squares = np.vecdot(self.inverse, self.inverse) - np.square(np.diag(self.inverse))
+        return RIDGE**2 * float(squares.mean())
 
     def fitted(self, targets: Floats) -> Floats:
         """What the regression predicts for its own training documents."""

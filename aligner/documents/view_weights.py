@@ -23,7 +23,7 @@ _RIVALS = 32
 
 def topic_weight(found: Iterable[Matches]) -> float:
     """As much as topics can count without blurring which story is which: little in news, much in an encyclopedia."""
-    leads = np.concatenate([matches.leads[matches.confidence >= CONFIDENT] for matches in found])
+    leads = [lead for matches in found for lead in matches.leads[matches.confidence >= CONFIDENT].tolist()]
     if len(leads) < 10:
         return _TOPIC_WEIGHTS[0]
     return float(np.clip(_TOPIC_WEIGHT_PER_LEAD * (np.quantile(leads, 0.03) - _SPARE_LEAD), *_TOPIC_WEIGHTS))

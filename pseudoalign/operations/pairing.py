@@ -71,7 +71,8 @@ class Pairing(Searching):
         least = CONFIDENT if min_confidence is None else min_confidence
         if not 0 <= least <= 1:
             raise PseudoalignError(f"--min-confidence must be from 0 to 1, not {min_confidence}.")
-        source, wanted, pairs = self._embedded(), Wanted.parse(to, since, until, within, ()), []
+        source, wanted = self._embedded(), Wanted.parse(to, since, until, within, ())
+        pairs: list[Pair] = []
         for a, b in _language_pairs(source, lang, wanted):
             table = PairTable(source, *sorted((a, b)))
             found, confidence = table.found()

@@ -180,7 +180,7 @@ class Searching(Operations):
                 Embedded(Column(shelf, "vectors")[group], Column(shelf, "evidence")[group]),
                 shelf.ids(group),
             )
-            empty += np.count_nonzero(embedded.evidence["length"] == 0)
+            empty += int(np.count_nonzero(embedded.evidence["length"] == 0))
             around = wanted.around(filter, int(shelf.days[group[0]]))
             for hits in rank(source, Queries(lang, embedded, shelf.days[group]), around, k):
                 own = map(ids.__getitem__, hits.queries)
