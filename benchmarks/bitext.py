@@ -15,6 +15,7 @@ from pseudoalign.segments.writing import write_tmx
 
 from .corpora import documents, gold_pairs
 
+ARTICLES = 1000
 KNOWN_PAIRS = 100
 
 
@@ -44,7 +45,7 @@ class Damaged:
 
 
 def mining(folder: Path) -> None:
-    rng, articles = random.Random(0), parallel_lines("kyoto", "ja")
+    rng, articles = random.Random(0), parallel_lines("kyoto", "ja")[:ARTICLES]
     damaged = {
         (lang, str(number)): Damaged([pair[side] for pair in article], lang, rng)
         for number, article in enumerate(articles)
@@ -79,30 +80,26 @@ def mining(folder: Path) -> None:
 
 
 def training(folder: Path) -> None:
-    print("| workspace | bitext | segments | P@1 | pairs found | right |\n|---|---|---|---|---|---|")
-    for corpus, lang, source, size in (
-        ("kyoto", "ja", "kyoto", 200),
-        ("kyoto", "ja", "kyoto", 1000),
-        ("xquad", "th", "ntrex", 240),
-    ):
-        gold = gold_pairs(corpus, lang, "en")[-size:]
-        keys = {key for pair in gold for key in pair}
-        workspace = Workspace(folder / f"{corpus}{size}")
-        workspace.index([d for side in (lang, "en") for d in documents(corpus, side) if (side, d["id"]) in keys])
-        # kyoto's segments come from the first articles, and its workspace holds the last.
-        segments = [pair for article in parallel_lines(source, lang)[:300] for pair in article][:5000]
-        write_tmx(
-            [SentencePair("", (0,), (0,), 1, *pair) for pair in segments], folder / "known.tmx", langs=(lang, "en")
+    """Whole articles align without any help. Short texts teach less, and there a bitext shows its worth."""
+    articles = parallel_lines("kyoto", "ja")
+    segments = [pair for article in articles[:300] for pair in article][:5000]
+    write_tmx([SentencePair("", (0,), (0,), 1, *pair) for pair in segments], folder / "known.tmx", langs=("ja", "en"))
+    print("| documents | segments of bitext | P@1 | pairs found | right |\n|---|---|---|---|---|")
+    for name, part in ("last two lines", slice(-2, None)), ("whole articles", slice(None)):
+        workspace = Workspace(folder / name)
+        workspace.index(
+            [
+                {"lang": lang, "id": str(number), "text": "\n".join(pair[side] for pair in article[part])}
+                for number, article in enumerate(articles[-200:])
+                for side, lang in enumerate(("ja", "en"))
+            ]
         )
+        gold = [(("ja", str(number)), ("en", str(number))) for number in range(200)]
         for bitext in [], [folder / "known.tmx"]:
             workspace.align(bitext=bitext)
-            found = [((p.lang_a, p.id_a), (p.lang_b, p.id_b)) for p in workspace.pairs(lang=lang)]
-            print(
-                f"| {corpus} {lang}-en, {len(gold):,} a side | {source if bitext else 'none'} "
-                f"| {len(segments) * len(bitext):,} | {workspace.evaluate(gold, lang=lang)[0].p1:.3f} "
-                f"| {len(found):,} | {len(set(found) & set(gold)):,} |",
-                flush=True,
-            )
+            found, p1 = workspace.pairs(), workspace.evaluate(gold, lang="ja")[0].p1
+            right = sum(pair.id_a == pair.id_b for pair in found)
+            print(f"| {name} | {len(segments) * len(bitext):,} | {p1:.3f} | {len(found)} | {right} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ def _heaviest_chain(beads: Ints, weights: Floats, columns: int) -> Ints:
             if total[n] > total[tree[at]]:
                 tree[at] = n
             at += at & -at
-    chain, n = [], total[:-1].argmax()
+    chain, n = [], int(total[:-1].argmax())
     while n >= 0:
         chain.append(n)
         n = previous[n]

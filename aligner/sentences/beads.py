@@ -7,7 +7,7 @@ import numpy as np
 
 from aligner.arrays import Bools, Floats, Ints
 
-NO_BEADS = np.zeros((0, 4), np.int64)
+NO_BEADS: Ints = np.zeros((0, 4), np.int64)
 
 
 class Alignment(NamedTuple):

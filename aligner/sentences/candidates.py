@@ -25,13 +25,13 @@ def candidates(lexicon: Lexicon, a: Side, b: Side, documents: Ints, sizes: tuple
 def _query(lexicon: Lexicon, a: Terms, sentence: int, offers: Offers) -> tuple[Ints, Floats]:
     """The terms of b that the sentence makes likelier, and the log of how much."""
     offer(lexicon, a, sentence, sentence + 1, offers)
-    terms, weights = np.empty(len(offers.count), np.int32), np.empty(len(offers.count))
+    terms, weights = np.empty(len(offers.counts), np.int32), np.empty(len(offers.counts))
     used, size = 0, a.starts[sentence + 1] - a.starts[sentence]
     for source in a.ids[a.starts[sentence] : a.starts[sentence + 1]]:
         for term in lexicon.partners[lexicon.starts[source] : lexicon.starts[source + 1]]:
             found, at = 0.0, offers.head[term]
             while at >= 0:
-                found, at = found + offers.count[at] * lexicon.a.share[a.ids[offers.place[at]]], offers.following[at]
+                found, at = found + offers.counts[at] * lexicon.a.share[a.ids[offers.place[at]]], offers.following[at]
             offers.head[term] = -1
             gain = found * lexicon.b.rarity[term] / size / lexicon.b.missed[term]
             if gain > 2:
@@ -80,7 +80,7 @@ def _search(
                 totals[j] = 0
                 if score > best_scores[worst]:
                     best[worst], best_scores[worst] = j, score
-                    worst = best_scores.argmin()
+                    worst = int(best_scores.argmin())
             for j in best[best_scores > -np.inf]:
                 beads[count, 0], beads[count, 1], beads[count, 2], beads[count, 3] = i, i + 1, j, j + 1
                 count += 1

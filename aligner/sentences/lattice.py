@@ -85,13 +85,13 @@ def beads_in(band: Band, first_row: int, end_row: int, shapes: int) -> tuple[Int
 
 
 @njit(cache=True)
-def _either(x: float, y: float, best: bool) -> float:
+def _either(x: float, y: float, best: np.bool_) -> float:
     larger, gap = max(x, y), abs(x - y)
     return larger if best or gap > 16 else larger + math.log1p(math.exp(-gap))
 
 
 @njit(cache=True)
-def _onward(band: Band, scores: Scores, opening: float, best: bool) -> Floats:
+def _onward(band: Band, scores: Scores, opening: float, best: np.bool_) -> Floats:
     """nodes × 3: the weight of all ways, or of the best, from a node to the end, by the kind of step that led to it."""
     onward = np.zeros((band.first[-1], 3))
     for i in range(len(band.low) - 1, -1, -1):
@@ -177,10 +177,10 @@ def best_path(band: Band, scores: Scores, opening: float, chances: Scores) -> tu
     onward = _onward(band, scores, opening, np.bool_(True))
     beads = np.zeros((len(scores.alone_a) + len(scores.alone_b), 4), np.int64)
     chance = np.zeros(len(beads))
-    i = j = count = state = np.int64(0)
+    i, j, count, state = 0, 0, 0, _BEAD
     while i + j < len(beads):
         node = node_at(band, i, j)
-        top, chosen, reached = IMPOSSIBLE, state, state
+        top, chosen, reached = IMPOSSIBLE, 0, _BEAD
         for step in range(len(SHAPES) + 2):
             end, after, score = _step(band, scores, opening, i, j, state, step)
             if score + onward[end, after] > top:

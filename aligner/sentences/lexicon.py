@@ -108,7 +108,7 @@ class Offers(NamedTuple):
     head: Ints
     following: Ints
     place: Ints
-    count: Floats
+    counts: Floats
 
 
 @njit(cache=True)
@@ -117,7 +117,7 @@ def make_room(lexicon: Lexicon, a: Terms, start: int, end: int, offers: Offers |
     room = 0
     for term in a.ids[a.starts[start] : a.starts[end]]:
         room += lexicon.starts[term + 1] - lexicon.starts[term]
-    if offers is not None and room <= len(offers.count):
+    if offers is not None and room <= len(offers.counts):
         return offers
     head = np.full(len(lexicon.b.share), -1, np.int32)
     return Offers(head, np.empty(2 * room, np.int32), np.empty(2 * room, np.int64), np.empty(2 * room, np.float32))

@@ -10,6 +10,7 @@ from aligner.documents.graph import largest
 from aligner.words.corpus import runs, starts_of
 
 from .beads import NO_BEADS, shapes_of
+from .lattice import LONGEST
 from .side import Side
 
 type Encode = Callable[[Sequence[str]], Floats]
@@ -17,11 +18,11 @@ type Encode = Callable[[Sequence[str]], Floats]
 
 _NEIGHBORS = 4
 _BLOCK = 1 << 22
-_MARGIN_WEIGHT = 40
-_EVEN_MARGIN = 0.12
-_WEIGHT = 10
-_EVEN_DISTANCE = 0.5
-_MERGING = 0.2
+_MARGIN_WEIGHT = 60
+_EVEN_MARGIN = 0.14
+_WEIGHT = 3
+_EVEN_DISTANCE = 0.55
+_BEAD = -1.8
 
 
 class Meaning:
@@ -54,25 +55,35 @@ class Meaning:
     def margins(self, beads: Ints) -> Floats:
         """Log odds for 1-1 beads, by how much closer the two are than their other neighbours."""
         crowding = (self._crowding[0][beads[:, 0]] + self._crowding[1][beads[:, 2]]) / 2
-        odds: Floats = _MARGIN_WEIGHT * ((self._cosines(beads) - crowding) / self._range - _EVEN_MARGIN)
+        odds: Floats = _MARGIN_WEIGHT * (
+            (self._cosines(0, beads[:, 0], beads[:, 2:]) - crowding) / self._range - _EVEN_MARGIN
+        )
         return odds
 
     def evidence(self, beads: Ints) -> Floats:
-        """Log odds for beads of any shape."""
-        distances, sizes = (1 - self._cosines(beads)) / self._range, shapes_of(beads).mean(axis=1)
-        # Longer passages look more alike, right or wrong, which would favour merging.
-        odds: Floats = _WEIGHT * ((_EVEN_DISTANCE - distances) * sizes - _MERGING * (sizes - 1))
+        """Log odds for beads of any shape. Each sentence must itself be like the other side, or it is a stowaway."""
+        odds = np.full(len(beads), _BEAD)
+        for own, other in (0, 1), (1, 0):
+            counts = shapes_of(beads)[:, own]
+            sentences, owners = runs(beads[:, 2 * own], counts), np.repeat(np.arange(len(beads)), counts)
+            distances = (1 - self._cosines(own, sentences, beads[owners, 2 * other : 2 * other + 2])) / self._range
+            odds += _WEIGHT * np.bincount(owners, _EVEN_DISTANCE - distances, len(beads))
         return odds
 
-    def _cosines(self, beads: Ints) -> Floats:
-        cosines = np.empty(len(beads))
-        for start in range(0, len(beads), step := _BLOCK // self._vectors[0].shape[1]):
-            block = beads[start : start + step]
-            cosines[start : start + step] = np.einsum("ij,ij->i", self._of(0, block[:, :2]), self._of(1, block[:, 2:]))
-        return cosines
+    def _cosines(self, side: int, sentences: Ints, spans: Ints) -> Floats:
+        """Of each sentence with a span of the other side."""
+        # Many beads ask about the same sentence and span.
+        keys = (sentences * len(self._sides[1 - side]) + spans[:, 0]) * LONGEST + spans[:, 1] - spans[:, 0] - 1
+        _, distinct, copies = np.unique(keys, return_index=True, return_inverse=True)
+        cosines = np.empty(len(distinct))
+        for start in range(0, len(distinct), step := _BLOCK // self._vectors[0].shape[1]):
+            block = distinct[start : start + step]
+            own, other = self._vectors[side][sentences[block]], self._of(1 - side, spans[block])
+            cosines[start : start + step] = np.einsum("ij,ij->i", own, other)
+        return cosines[copies]
 
     def _of(self, side: int, spans: Ints) -> Floats:
-        """A weighted sum of the sentences' vectors aligns as well as encoding them joined, and costs nothing."""
+        """A weighted sum of the sentences' vectors stands in for encoding them joined."""
         counts = spans[:, 1] - spans[:, 0]
         sentences = runs(spans[:, 0], counts)
         weights = np.sqrt(self._sides[side].lengths[sentences], dtype=np.float32)

@@ -26,7 +26,7 @@ def mine(evidence: Evidence, documents: Ints, *, known: Ints = NO_BEADS, progres
         progress("Mining sentences", number, _ROUNDS)
         if found.probabilities.sum() <= most * (1 + _SETTLED):
             break
-        most = found.probabilities.sum()
+        most = float(found.probabilities.sum())
         evidence.learn(np.concatenate([known, found.above(_WORTH_LEARNING).beads]))
         found = match(evidence, documents, _CANDIDATES)
     progress("Mining sentences", _ROUNDS, _ROUNDS)

@@ -66,12 +66,16 @@ def sentences(
                 "use --comparable; if they are short, give more of them, a --lexicon or an --encoder."
             )
     rows = [row for _, row in sentence_pairs(pairs, sides, found) if row.score >= least]
-    linked = [row for row in rows if row.lines_a and row.lines_b]
-    left_a = len(sides[0]) - sum(len(row.lines_a) for row in linked)
-    left_b = len(sides[1]) - sum(len(row.lines_b) for row in linked)
-    counts = (f"{count:,}" for count in (*map(len, sides), len(linked), left_a, left_b))
-    _log.info("%s and %s sentences gave %s pairs; %s and %s are in none.", *counts)
+    _report(rows, sides, langs)
     return rows
+
+
+def _report(rows: Sequence[SentencePair], sides: tuple[Side, Side], langs: Sequence[str]) -> None:
+    linked = [row for row in rows if row.lines_a and row.lines_b]
+    (a, b), (size_a, size_b) = langs, map(len, sides)
+    left_a, left_b = size_a - sum(len(row.lines_a) for row in linked), size_b - sum(len(row.lines_b) for row in linked)
+    note = f"{len(linked):,} pairs from {size_a:,} {a} and {size_b:,} {b} sentences."
+    _log.info("%s", f"{note} {left_a:,} {a} and {left_b:,} {b} have no counterpart." if left_a or left_b else note)
 
 
 def checked_score(score: float) -> float:

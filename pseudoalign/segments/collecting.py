@@ -44,7 +44,7 @@ def collect(
         tally["doubtful"], tally["untranslated"], tally["duplicates"], tally["kept"], mixed.parallelness,
     )  # fmt: skip
     _log.info("%s", _REPORT.format(counts))
-    return Bitext([BitextPair(*keys[number], *row[1:]) for number, row in kept], compared, [counts])
+    return Bitext([BitextPair._make(keys[number] + row[1:]) for number, row in kept], compared, [counts])
 
 
 _REPORT = (

@@ -2,13 +2,14 @@
 
 import logging
 import os
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from indexer.reading.folders import walk
 from indexer.reading.pages import PAGES, read_page
-from indexer.reading.text import kind_of, name_of, read_lines, read_text
+from indexer.reading.text import kind_of, name_of, read_lines, read_text, unpacked_name
 from pseudoalign.lexical.texts import Lines, load_lines
 from pseudoalign_types import PseudoalignError
 
@@ -70,12 +71,24 @@ def _read(source: Lines, name: str, lang: str, presplit: bool) -> Sentences:
 
 
 def _same_named(a: Path, b: Path) -> list[tuple[str, Path, Path]]:
-    files_a, files_b = ({path.relative_to(folder).as_posix(): path for path in walk(folder)} for folder in (a, b))
+    files_a, files_b = _by_name(a), _by_name(b)
     shared = sorted(files_a.keys() & files_b.keys())
     if not shared:
         raise PseudoalignError(f"no file in {a} has a namesake in {b}: a text and its translation need the same name")
     for folder, files in (a, files_a), (b, files_b):
-        if alone := sorted(files.keys() - set(shared)):
+        if alone := sorted(name for key, (name, _) in files.items() if key not in files_a or key not in files_b):
             shown = ", ".join(alone[:5]) + ", ..." * (len(alone) > 5)
             _log.warning("%s: left out %d file(s) with no namesake in the other folder: %s", folder, len(alone), shown)
-    return [(name, files_a[name], files_b[name]) for name in shared]
+    return [(*files_a[key], files_b[key][1]) for key in shared]
+
+
+def _by_name(folder: Path) -> dict[str, tuple[str, Path]]:
+    """Each file's name and path, by that name less any suffix of a page: guide.md and guide.html are namesakes."""
+    files: dict[str, tuple[str, Path]] = {}
+    for path in walk(folder):
+        name = unpacked_name(path.relative_to(folder))
+        key = unicodedata.normalize("NFC", (name.with_suffix("") if kind_of(path) in PAGES else name).as_posix())
+        if key in files:
+            raise PseudoalignError(f"{files[key][1]} and {path} have the same name: keep one of them in the folder")
+        files[key] = path.relative_to(folder).as_posix(), path
+    return files

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
-from typing import IO, Any
+from typing import Any
 
 from indexer.reading.languages import fold_language
 from pseudoalign_types import PseudoalignError
@@ -45,8 +45,8 @@ def tmx_lines(units: Iterable[Unit], source_lang: str) -> Iterator[str]:
         _log.warning("Wrote %s control character(s), which XML cannot hold, as <ph> placeholders.", f"{placeholders:,}")
 
 
-def read_tmx(file: IO[bytes], name: str) -> Iterator[dict[str, str]]:
-    """The text of each unit by language, without its formatting codes."""
+def read_tmx(file: Any, name: str) -> Iterator[dict[str, str]]:
+    """The text of each unit in a binary file, by language and without its formatting codes."""
     from lxml import etree
 
     events = etree.iterparse(file, tag="{*}tu", resolve_entities=False, remove_comments=True, remove_pis=True)

@@ -1,8 +1,6 @@
 """Translations that the user already has: a TMX file, or two Moses files."""
 
 import logging
-import lzma
-import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
@@ -66,11 +64,8 @@ def _units(paths: Sequence[PathLike], languages: Collection[str]) -> Iterator[di
             f"{plain[-1]}: --bitext takes a .tmx file, or two Moses files such as corpus.de and corpus.en"
         )
     for path in memories:
-        try:
-            with open_text(path, "utf-8") as file:
-                yield from read_tmx(file.buffer, str(path))  # The XML names its own encoding.
-        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-            raise PseudoalignError(f"{path}: cannot be read: {getattr(error, 'strerror', None) or error}") from error
+        with open_text(path, "utf-8") as file:
+            yield from read_tmx(file.buffer, str(path))  # The XML names its own encoding.
     for a, b in zip(plain[::2], plain[1::2], strict=True):
         lang_a, lang_b = _language_of_file(a, languages), _language_of_file(b, languages)
         if lang_a == lang_b:

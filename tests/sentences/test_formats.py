@@ -57,7 +57,7 @@ def test_folders_pair_files_by_name(run, tmp_path):
         "en/b.txt": "Nobody translated this.",
         "fr/b.txt": "",
         "en/c.txt": "Paris, 1900.",
-        "fr/c.txt": "\ufeffParis, 1900.\r\n",
+        "fr/c.md": "\ufeffParis, 1900.\r\n",
         "fr/only.txt": "Seul.",
     }
     for name, text in files.items():
