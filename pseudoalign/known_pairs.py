@@ -58,7 +58,7 @@ def marked(snapshot: Snapshot, *, right: bool) -> list[KeyPair]:
 
 
 def resolve(snapshot: Snapshot, pairs: Iterable[KeyPair]) -> Resolved:
-    """Each pair once, in a random order that depends only on which pairs they are, so any first few are a fair sample."""
+    """Each pair once, shuffled so that any first few are a fair sample. The order given does not matter."""
     by_langs: dict[tuple[str, str], list[KeyPair]] = defaultdict(list)
     for a, b in sorted({(min(pair), max(pair)) for pair in pairs}):
         if a.lang == b.lang:

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.arrays import Bools, Floats, Ints, sample_rows
+from aligner.documents.cells import nearest_in_cells
 from aligner.documents.fitting import Alignment
 from aligner.documents.matching import CONFIDENT, Side, match
-from aligner.documents.nearest import nearest_in_cells
 from aligner.documents.routes import PROBES
 from aligner.documents.space import NO_PAIRS, Links, pairs_among, pairs_between
 

@@ -16,7 +16,7 @@ from pseudoalign_types import Filter, PseudoalignError, TermCounts
 from .sources import Candidates, Source
 
 MOST_HITS = 5000
-_CANDIDATES_AT_ONCE = 300_000
+_CANDIDATES_AT_ONCE = 600_000
 
 
 class Queries(NamedTuple):

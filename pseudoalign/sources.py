@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from aligner.arrays import Bools, Floats, Ints
+from aligner.documents.cells import Cells, worth_cells
 from aligner.documents.nearest import Nearest, merge, nearest
 from aligner.documents.scoring import Evidence
 from pseudoalign_types import NO_DAY, Document, Filter, PseudoalignError
@@ -13,6 +14,9 @@ from pseudoalign_types import NO_DAY, Document, Filter, PseudoalignError
 from .embedding import Embedder
 from .store.shelves import Column, Shelf
 from .store.snapshot import Snapshot
+
+# Up to here, probing enough cells for a list of a hundred takes as long as an exact search.
+_EXACT = 65_536
 
 
 class Candidates(NamedTuple):
@@ -59,6 +63,11 @@ class EmbeddedSource:
 
     def candidates(self, vectors: Floats, filter: Filter, depth: int) -> Candidates:
         shelf = self.shelf(filter.langs[0])
+        rows, cosines = self._nearest(shelf, vectors, filter, depth)
+        evidence = Column(shelf, "evidence")[rows]
+        return Candidates(cosines, evidence, shelf.days[rows], rows, lambda kept: (shelf.ids(kept), shelf.titles(kept)))
+
+    def _nearest(self, shelf: Shelf, vectors: Floats, filter: Filter, depth: int) -> Nearest:
         passing, found = passing_rows(shelf, filter), []
         for segment, start in zip(shelf.segments, shelf.starts.tolist(), strict=False):
             # On the segment's own array, deleted documents and all, since leaving them out would take a copy.
@@ -67,9 +76,7 @@ class EmbeddedSource:
             places, cosines = nearest(vectors, segment.arrays["vectors"], depth, allowed)
             ranks = np.minimum(places - np.searchsorted(segment.deleted, places), len(segment) - 1)
             found.append(Nearest(start + ranks, cosines))
-        rows, cosines = merge(found, depth)
-        evidence = Column(shelf, "evidence")[rows]
-        return Candidates(cosines, evidence, shelf.days[rows], rows, lambda kept: (shelf.ids(kept), shelf.titles(kept)))
+        return merge(found, depth)
 
     def undated(self, langs: Sequence[str]) -> int:
         return sum(int(np.count_nonzero(self.shelf(lang).days == NO_DAY)) for lang in langs)
@@ -79,6 +86,22 @@ class EmbeddedSource:
         rows = shelf.find(ids)
         documents = iter(shelf.documents(rows[rows >= 0]))
         return [next(documents) if row >= 0 else None for row in rows]
+
+
+class BulkSource(EmbeddedSource):
+    """For very many queries: a large language is searched approximately, unless a filter narrows it."""
+
+    def __init__(self, snapshot: Snapshot, queries: int) -> None:
+        super().__init__(snapshot)
+        self._queries = queries
+        self._cells: dict[str, Cells] = {}
+
+    def _nearest(self, shelf: Shelf, vectors: Floats, filter: Filter, depth: int) -> Nearest:
+        if filter != Filter(filter.langs) or len(shelf) < _EXACT or not worth_cells(self._queries, len(shelf)):
+            return super()._nearest(shelf, vectors, filter, depth)
+        if shelf.lang not in self._cells:
+            self._cells[shelf.lang] = Cells(Column(shelf, "vectors")[:])
+        return self._cells[shelf.lang].nearest(vectors, depth)
 
 
 def passing_rows(shelf: Shelf, filter: Filter) -> Bools:

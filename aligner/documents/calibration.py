@@ -2,7 +2,7 @@
 
 A decoy is the match that a document would have got if its counterpart were missing. Matches are a mixture of such
 false ones and true ones. The features are first weighed into the one score that best tells matches from decoys. Along
-that score, the false matches then have the decoys' density and the true ones a Gaussian, which EM fits with their share.
+that score, the false matches then have the decoys' density and the true ones a Gaussian, which EM fits.
 """
 
 import numpy as np

@@ -51,7 +51,7 @@ class _Translations(NamedTuple):
     """(m, 2) columns, the strongest first."""
     dice: Floats
     without_one: Floats
-    """What is left of a translation's weight without one of the pairs that show it: 0 if it would not have been found."""
+    """The part of its weight left without one of the pairs that show it: 0 if it would not have been found."""
 
 
 class Concepts(NamedTuple):
@@ -60,7 +60,7 @@ class Concepts(NamedTuple):
     """For each two languages, the codes of their concepts and `_Translations.without_one`."""
 
     def hold_out(self, signatures: Mapping[str, Signatures], links: Links) -> None:
-        """Take from the pairs learnt from what they themselves added to the lexicon, or they would vouch for themselves."""
+        """Take from each pair what it added to the lexicon, or it would vouch for itself."""
         for (a, b), (codes, factors) in self.without_one.items():
             weaken_common(signatures[a], signatures[b], links[a, b][:_MOST_PAIRS], codes, factors)
 

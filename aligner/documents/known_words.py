@@ -28,7 +28,8 @@ def fit_known_words(collections: Mapping[str, Collection]) -> dict[str, NDArray[
 
 
 def has_known_word(arrays: Arrays, lang: str, counts: TermCounts) -> Bools:
-    return np.greater(np.diff(known_counts(arrays[f"words.{lang}.hashes"], counts).indptr), 0)
+    known: Bools = np.diff(known_counts(arrays[f"words.{lang}.hashes"], counts).indptr) > 0
+    return known
 
 
 def word_shares(arrays: Arrays, lang: str, terms: Sequence[str]) -> Floats:

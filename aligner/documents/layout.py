@@ -81,7 +81,8 @@ def lay_out(points: Floats, languages: Ints, topics: Ints) -> Places:
     places -= places.mean()
     places *= np.exp(-0.5j * np.angle(np.square(places).sum()))
     places -= complex(places.real.max() + places.real.min(), places.imag.max() + places.imag.min()) / 2
-    return places / np.float32(max(places.real.max(), places.imag.max(), 1e-9))
+    places /= np.float32(max(places.real.max(), places.imag.max(), 1e-9))
+    return places
 
 
 def place(points: Floats, landmarks: Floats, places: Places) -> Places:
@@ -94,6 +95,6 @@ def place(points: Floats, landmarks: Floats, places: Places) -> Places:
     # A mean would strand a point between two islands: reweighting draws it to the heavier one.
     trust = weights
     for _ in range(4):
-        found: Places = (trust * around).sum(axis=1) / trust.sum(axis=1)
+        found: Places = ((trust * around).sum(axis=1) / trust.sum(axis=1)).astype(np.complex64)
         trust = weights / (0.003 + _squared(around - found[:, None]))
     return found

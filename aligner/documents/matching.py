@@ -8,8 +8,9 @@ import numpy as np
 from aligner.arrays import Bools, Floats, Ints, first_of_both, slices
 
 from .calibration import confidences
+from .cells import nearest_in_cells
 from .lags import lag_bins, reversed_prior
-from .nearest import Nearest, best_columns, nearest_in_cells
+from .nearest import Nearest, best_columns
 from .scoring import Evidence, content_scores
 from .shared_terms import term_agreement
 from .space import pairs_among
@@ -137,7 +138,7 @@ def _candidates(own: Side, rows: Ints, other: Side, prior: Floats) -> Nearest:
     queries = own.vectors if len(rows) == len(own.days) else own.vectors[rows]
     found, cosines = nearest_in_cells(queries, other.vectors, _DATED_DEPTH if prior.any() else _DEPTH)
     for block in slices(len(rows), 4096):
-        cosines[block] = content_scores(own.evidence[rows[block]], other.evidence[found[block]], cosines[block])
+        cosines[block] = content_scores(own.evidence[rows[block]], other.evidence.take(found[block]), cosines[block])
     columns, scores = best_columns(
         cosines + _DATE_WEIGHT * prior[lag_bins(own.days[rows, None], other.days[found])], _RIVALS + 2
     )

@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aligner.arrays import Bools, Floats, Ints, sample_rows, slices, unit_rows
+from aligner.arrays import Bools, Floats, Ints, slices
 from aligner.parallel import in_parallel
 
 _QUERY_BLOCK = 256
 _BASE_BLOCK = 65_536
-_PROBED_CELLS = 24
 # Copying a row out takes as long as this many products with it.
 _COPYING = 8
 
@@ -61,54 +60,22 @@ def nearest(queries: Floats, base: Floats, k: int, allowed: Bools | None = None)
             found.append(Nearest(rows + part.start, scores))
         return merge(found, k)
 
-    return _stacked(in_parallel(search, slices(len(queries), _QUERY_BLOCK) or [slice(0, 0)]))
+    return stacked(in_parallel(search, slices(len(queries), _QUERY_BLOCK) or [slice(0, 0)]))
 
 
-def nearest_in_cells(queries: Floats, base: Floats, k: int) -> Nearest:
-    """Approximate search when both sides are large: a query meets only the documents of its nearest k-means cells."""
-    if len(queries) < 8192 or len(base) < 16_384:
-        return nearest(queries, base, k)
-    centres = _centres(base, int(len(base) ** 0.5))
-    members = _by_cell(nearest(base, centres, 1).rows, len(centres))
-
-    def search(block: slice) -> Nearest:
-        own = queries[block]
-        shape = len(own) * _PROBED_CELLS, k
-        found = Nearest(np.zeros(shape, np.int32), np.full(shape, -np.inf, np.float32))
-        visits = _by_cell(best_columns(own @ centres.T, _PROBED_CELLS).rows, len(centres))
-        for rows, places in zip(members, visits, strict=True):
-            columns, scores = best_columns(own[places // _PROBED_CELLS] @ base[rows].T, k)
-            found.rows[places, : len(rows)], found.scores[places, : len(rows)] = rows[columns], scores
-        return _sorted_best(found.rows.reshape(len(own), -1), found.scores.reshape(len(own), -1), k)
-
-    return _stacked(in_parallel(search, slices(len(queries), max(2048, 16 * len(centres)))))
-
-
-def _stacked(blocks: list[Nearest]) -> Nearest:
+def stacked(blocks: list[Nearest]) -> Nearest:
     return Nearest(*map(np.vstack, zip(*blocks, strict=True)))
 
 
-def _centres(vectors: Floats, count: int) -> Floats:
-    """Spherical k-means on a sample."""
-    sample = vectors[sample_rows(len(vectors), 48 * count)]
-    centres = sample[sample_rows(len(sample), count)]
-    for _ in range(5):
-        cells = _by_cell(nearest(sample, centres, 1).rows, count)
-        centres = unit_rows(np.stack([sample[rows].sum(axis=0) for rows in cells]))
-    return centres
-
-
-def _by_cell(cells: Ints, count: int) -> list[Ints]:
-    """For each cell, the flat places that list it."""
-    order = np.argsort(cells, axis=None, kind="stable")
-    return np.split(order, np.cumsum(np.bincount(cells.ravel(), minlength=count))[:-1])
+def falling_keys(scores: Floats) -> Ints:
+    """Integers in the range of int32 that rise as the scores fall. Packed with an index, they sort very fast."""
+    bits = np.ascontiguousarray(scores, np.float32).view(np.int32)
+    return (~(bits ^ (bits >> 31 & 0x7FFFFFFF))).astype(np.int64)
 
 
 def _sorted_best(columns: Ints, scores: Floats, k: int) -> Nearest:
     """Of equal scores, the lower column comes first."""
-    # Floats order as these integers do, so one fast sort of packed keys does all the work.
-    bits = np.ascontiguousarray(scores, np.float32).view(np.int32)
-    keys = (~(bits ^ (bits >> 31 & 0x7FFFFFFF))).astype(np.int64) << 32 | columns
+    keys = falling_keys(scores) << 32 | columns
     if 0 < 2 * k < keys.shape[1]:
         keys = np.partition(keys, k, axis=1)[:, :k]
     keys = np.sort(keys, axis=1)[:, :k]

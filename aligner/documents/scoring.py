@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.arrays import Floats, Ints
+from aligner.arrays import Floats, Ints, slices
 from aligner.parallel import in_parallel
 
 from .shared_terms import SIGNATURE, Signatures, sketch_errors, sketches
@@ -55,4 +55,5 @@ def content_scores(queries: Evidence, candidates: Evidence, cosines: Floats) -> 
     """How alike the texts are. `candidates` and `cosines` have a row for each query."""
     usable = np.isfinite(cosines) & (candidates["length"] > 0) & (queries["length"][:, None] > 0)
     products = np.where(usable, cosines, 0) * queries["length"][:, None] * candidates["length"]
-    return np.where(usable, products + sketch_errors(queries, candidates), -np.inf).astype(np.float32)
+    errors = in_parallel(lambda rows: sketch_errors(queries[rows], candidates[rows]), slices(len(queries), 128))
+    return np.where(usable, products + np.vstack(errors or [products]), -np.inf).astype(np.float32)

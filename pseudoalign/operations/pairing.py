@@ -61,7 +61,7 @@ class Pairing(Searching):
         within: str | int | None = None,
         explain: bool = False,
     ) -> list[Pair]:
-        """One-to-one pairs for every two languages, or from `lang` to `to`: by default those more likely right than wrong.
+        """One-to-one pairs of every two languages, or from `lang` to `to`: by default, those more likely than not.
 
         Both documents must lie between `since` and `until`, and at most `within` apart.
         """

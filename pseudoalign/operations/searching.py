@@ -4,6 +4,7 @@ import datetime
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import repeat
 from os import PathLike
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from indexer.reading.languages import fold_language
 from pseudoalign.explaining import Explanation, explain
 from pseudoalign.filtering import Fields, Period, Wanted
 from pseudoalign.ranking import Queries, depth_for, rank
-from pseudoalign.sources import EmbeddedSource, Source
+from pseudoalign.sources import BulkSource, EmbeddedSource, Source
 from pseudoalign.store.segments import date_of
 from pseudoalign.store.shelves import Column
 from pseudoalign_types import NO_DAY, Document, Filter, Key, PseudoalignError
@@ -50,6 +51,10 @@ class Neighbor(NamedTuple):
     id_b: str
     rank: int
     score: float
+
+
+# Several times as fast as `Neighbor._make`, which tells when there are millions.
+_neighbor = partial(tuple.__new__, Neighbor)
 
 
 @dataclass(frozen=True)
@@ -165,6 +170,7 @@ class Searching(Operations):
     def _neighbors(
         self, source: EmbeddedSource, lang: str, rows: Ints, wanted: Wanted, filter: Filter, k: int
     ) -> Iterator[Neighbor]:
+        source = BulkSource(source.snapshot, len(rows))
         shelf, done, empty = source.shelf(lang), 0, 0
         if lang in filter.langs:
             raise PseudoalignError(f"neighbors ranks other languages than {lang}. Within one, use `search --like`.")
@@ -184,7 +190,7 @@ class Searching(Operations):
             around = wanted.around(filter, int(shelf.days[group[0]]))
             for hits in rank(source, Queries(lang, embedded, shelf.days[group]), around, k):
                 own = map(ids.__getitem__, hits.queries)
-                yield from map(Neighbor._make, zip(repeat(lang), own, hits.langs, hits.ids, hits.ranks, hits.scores))
+                yield from map(_neighbor, zip(repeat(lang), own, hits.langs, hits.ids, hits.ranks, hits.scores))
             self._progress("Ranking", done := done + len(group), len(rows))
         if empty:
             _log.warning("No neighbours for %s of the documents in %s, which have no known word.", f"{empty:,}", lang)

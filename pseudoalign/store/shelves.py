@@ -154,9 +154,14 @@ class Column:
             if parts:
                 return parts[0] if len(parts) == 1 else np.concatenate(parts)
         numbers = self._shelf.numbers(rows)
-        values = np.empty((numbers.size, *self.shape[1:]), self.dtype)
-        for segment, places, at in self._shelf.locate(numbers):
-            values[at] = segment.arrays[self._name][places]
+        # `take` copies a record as one run of bytes, where indexing goes field by field.
+        found = list(self._shelf.locate(numbers))
+        if len(found) == 1:
+            values = found[0][0].arrays[self._name].take(found[0][1], axis=0)
+        else:
+            values = np.empty((numbers.size, *self.shape[1:]), self.dtype)
+            for segment, places, at in found:
+                values[at] = segment.arrays[self._name].take(places, axis=0)
         return values.reshape(numbers.shape + self.shape[1:])[()]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:

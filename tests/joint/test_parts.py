@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from aligner.arrays import unit_rows
 from aligner.documents.calibration import confidences
+from aligner.documents.cells import Cells, nearest_in_cells
 from aligner.documents.features import skeletons, subwords
 from aligner.documents.lags import fit_lag_prior, lag_bins, reversed_prior
-from aligner.documents.nearest import nearest, nearest_in_cells
+from aligner.documents.nearest import nearest
 from aligner.documents.ridge import RIDGE, Language, Ridge
 from aligner.documents.routes import choose_routes
 from aligner.documents.shared_terms import SIGNATURE, sketch_errors, sketches
@@ -38,6 +39,14 @@ def test_cells_find_nearly_every_close_partner():
     base = unit_rows(rng.standard_normal((17_000, 24), np.float32))
     queries = unit_rows(base[:9000] + 0.08 * rng.standard_normal((9000, 24), np.float32))
     assert np.mean(nearest_in_cells(queries, base, 4).rows[:, 0] == np.arange(9000)) > 0.99
+
+
+def test_cells_keep_probing_until_the_lists_are_nearly_exact():
+    rng = np.random.default_rng(0)
+    queries, base = (unit_rows(rng.standard_normal((rows, 16), np.float32)) for rows in (200, 5000))
+    found, exact = Cells(base).nearest(queries, 125), nearest(queries, base, 125)
+    assert np.mean([np.isin(*rows).mean() for rows in zip(exact.rows, found.rows, strict=True)]) > 0.98
+    assert (np.diff(found.scores, axis=1) <= 0).all()
 
 
 @given(seeds)
