@@ -77,7 +77,7 @@ def closeness(queries: Floats, candidates: Floats) -> Iterator[Floats]:
 def ranks(case: Case, a: str, b: str, scores: Iterator[Floats]) -> list[tuple[float, float]]:
     """For each test document of `a`, the ranks of its partner and of the first document on its topic.
 
-    Equal scores share the middle of their ranks. As in the paper, the partner is itself on the topic.
+    As in the paper, the partner is itself on the topic.
     """
     members: dict[str, list[int]] = {}
     for row, topics in enumerate(case.topics[b][case.known :]):
@@ -86,10 +86,19 @@ def ranks(case: Case, a: str, b: str, scores: Iterator[Floats]) -> list[tuple[fl
     rows_of = {topic: np.array(rows) for topic, rows in members.items()}
     found = []
     for row, each in zip(range(case.tested), scores, strict=False):
-        best = max([each[row], *(each[rows_of[t]].max() for t in case.topics[a][case.known + row] if t in rows_of)])
-        exact, topical = ((np.count_nonzero(each > x) + np.count_nonzero(each >= x) + 1) / 2 for x in (each[row], best))
-        found.append((exact, topical))
+        on_topic = np.zeros(len(each), np.bool_)
+        for rows in (row, *(rows_of[t] for t in case.topics[a][case.known + row] if t in rows_of)):
+            on_topic[rows] = True
+        found.append((_first_rank(each, each[[row]]), _first_rank(each, each[on_topic])))
     return found
+
+
+def _first_rank(scores: Floats, wanted: Floats) -> float:
+    """The expected rank of the first wanted document, if equal scores come in random order."""
+    best = wanted.max()
+    return np.count_nonzero(scores > best) + (np.count_nonzero(scores == best) + 1) / (
+        np.count_nonzero(wanted == best) + 1
+    )
 
 
 def measures(found: list[tuple[float, float]]) -> dict[str, float]:

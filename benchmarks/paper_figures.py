@@ -9,6 +9,7 @@ change to a method, name its lines after --redo.
 import argparse
 import json
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ from aligner.documents.lsi import fit_lsi
 from aligner.documents.manifold import fit_manifold
 from aligner.documents.nearest import nearest
 from aligner.documents.paper_options import AnchorOptions, LsiOptions, ManifoldOptions
+from aligner.documents.space import part_of
 from benchmarks.corpora import CACHE
 from benchmarks.paper_cases import Case, by_distance, load, measures, ranks
 
@@ -41,8 +43,12 @@ NOISES = (1, 2, 5, None)
 DEPTH = 200
 
 
-def manifold(case: Case, **options: Any) -> Measures:
-    space = fit_manifold(case.collections, case.links, ManifoldOptions(**options))
+def manifold(case: Case, *, late_sides: int = 0, **options: Any) -> Measures:
+    """The test documents of `late_sides` languages are left out of the graph."""
+    fitted = dict(case.collections)
+    for lang in list(fitted)[:late_sides]:
+        fitted[lang] = part_of(fitted[lang], np.r_[: case.known, case.known + case.tested : len(fitted[lang])])
+    space = fit_manifold(fitted, case.links, ManifoldOptions(**options))
     return by_distance(case, {lang: space.coordinates(lang, case.candidates(lang)) for lang in case.collections})
 
 
@@ -110,6 +116,7 @@ class Results:
 
     def __init__(self, redo: list[str], only: list[str]) -> None:
         self.path, self.lines = CACHE / "paper_figures.json", only
+        self.curves = [line for line in only if line != "manifold reranked"]
         kept = json.loads(self.path.read_text()) if self.path.exists() else {}
         self.kept = {line: {} if line in redo else kept.get(line, {}) for line in LINES}
 
@@ -124,6 +131,10 @@ class Results:
 
 def content_only(corpus: str, share: float) -> Case:
     return load(corpus).sample(PAIRS, share).undated()
+
+
+def few_tested(corpus: str) -> Case:
+    return replace(content_only(corpus, 0.1), tested=300)
 
 
 def dated(corpus: str) -> Case:
@@ -161,28 +172,28 @@ def learning_curves(results: Results) -> None:
     figure, grid = plt.subplots(2, 3, figsize=(11, 6.6), layout="constrained")
     rows, percents = [], [round(100 * share) for share in SHARES]
     for column, corpus in zip(grid.T, (KYOTO, LCTT, DESCRIPTIONS), strict=True):
-        curves = {line: [results.get(line, content_only, corpus, s) for s in SHARES] for line in results.lines}
+        curves = {line: [results.get(line, content_only, corpus, s) for s in SHARES] for line in results.curves}
         for axes, measure in zip(column, ("MRR", "TMRR"), strict=True):
             for line, curve in curves.items():
                 draw(axes, line, percents, [point[measure] for point in curve])
             axes.set(title=corpus, xscale="log", xlabel="known pairs (%)", ylabel=measure)
             axes.set_xticks(percents, percents)
         rows += [[corpus, line, *curve[SHARES.index(0.1)].values()] for line, curve in curves.items()]
-    table("Figure 2, at 10% known pairs", ["corpus", "method", *curves[results.lines[0]][0]], rows)
-    save(figure, "learning.png", 7)
+    table("Figure 2, at 10% known pairs", ["corpus", "method", *curves[results.curves[0]][0]], rows)
+    save(figure, "learning.png", 6)
 
 
 def unaligned_documents(results: Results) -> None:
     figure, grid = plt.subplots(1, 2, figsize=(11, 3.9), layout="constrained")
     rows, percents = [], [round(100 * share) for share in UNALIGNED]
     for axes, corpus in zip(grid, ADDED, strict=True):
-        for line in (line for line in results.lines if line != "chance"):
+        for line in (line for line in results.curves if line != "chance"):
             curve = [results.get(line, with_added, corpus, share)["MRR"] for share in UNALIGNED]
             draw(axes, line, percents, curve)
             rows.append([corpus, line, *curve])
         axes.set(title=corpus, xlabel="added documents with no partner (%)", ylabel="MRR", xticks=percents)
     table("Figure 3, MRR", ["corpus", "method", *(f"{percent}%" for percent in percents)], rows)
-    save(figure, "unaligned.png", 6)
+    save(figure, "unaligned.png", 5)
 
 
 def date_weights(results: Results) -> None:
@@ -213,14 +224,21 @@ def date_weights(results: Results) -> None:
 
 
 def open_choices(results: Results) -> None:
-    choices = [{}, {"seed_into": "affinities"}, *({"seed_neighbors": k} for k in (0, 1, 25))]
-    choices += [{"anchor_affinities": "kept"}, {"density": 0}]
-    corpora = KYOTO, LCTT, DESCRIPTIONS
+    choices = [{}, {"seed_into": "affinities"}, {"seed_neighbors": 0}, {"seed_neighbors": 25}, {"density": 0}]
+    corpora = KYOTO, LCTT
     rows = [
         [str(each), *(results.get("manifold", content_only, c, 0.1, **each)["MRR"] for c in corpora)]
         for each in choices
     ]
     table("The open choices: MRR of manifold at 10% known pairs", ["options", *corpora], rows)
+
+
+def new_documents(results: Results) -> None:
+    rows = [
+        [corpus, *(results.get("manifold", few_tested, corpus, late_sides=sides)["MRR"] for sides in range(3))]
+        for corpus in (KYOTO, LCTT)
+    ]
+    table("New documents: MRR of manifold on 300 pairs", ["corpus", "both fitted", "one new", "both new"], rows)
 
 
 def main() -> None:
@@ -229,7 +247,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=LINES, default=list(LINES), help="draw only these lines")
     options = parser.parse_args()
     results = Results(options.redo, options.only)
-    for experiment in (learning_curves, unaligned_documents, date_weights, open_choices):
+    for experiment in (learning_curves, unaligned_documents, date_weights, open_choices, new_documents):
         experiment(results)
 
 
