@@ -8,8 +8,8 @@ from pseudoalign_types import PseudoalignError
 
 DIMENSIONS = 300
 MOST_DOCUMENTS = 50_000
-MOST_DIMENSIONS = 4096
-"""The longest vector that Elasticsearch takes."""
+MOST_DIMENSIONS = 3840
+"""Elasticsearch takes vectors of 4,096 dimensions, and a model adds 256 for the terms that languages share."""
 
 CHOICES = {"anchor_affinities": ("all", "kept"), "seed_into": ("laplacian", "affinities")}
 _RANGES = {

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from aligner.documents import predictions
 from aligner.documents.anchors import fit_anchors
+from aligner.documents.fitting import align_collections
 from aligner.documents.lsi import fit_lsi
 from aligner.documents.manifold import fit_manifold
-from aligner.documents.paper_options import AnchorOptions, LsiOptions, ManifoldOptions
+from aligner.documents.paper_options import MOST_DIMENSIONS, AnchorOptions, LsiOptions, ManifoldOptions
 from pseudoalign_types import PseudoalignError
 from tests.documents.paper_corpus import collection, collections, mrr, parallel_texts, same_rows
 
@@ -158,6 +159,11 @@ def test_the_saved_model_is_bounded():
     assert score(space, "x", "y", slice(40, None)) > 5
 
 
+def test_the_longest_vector_fits_elasticsearch():
+    model = align_collections(collections(TWO), LINKS, other_method=("anchors", lambda *_: fit("anchors"))).model
+    assert model.dimensions - 40 + MOST_DIMENSIONS <= 4096
+
+
 def test_too_many_dimensions_are_refused():
     with pytest.raises(PseudoalignError, match="360 nodes, so --dimensions can be at most 359, not 400"):
         fit_manifold(collections(TWO), LINKS, ManifoldOptions(dimensions=400))
@@ -170,7 +176,7 @@ def test_too_many_dimensions_are_refused():
         ({"date_weight": float("nan")}, "date_weight must be a number from 0 to 1, not nan"),
         ({"neighbors": 2.5}, "neighbors must be a whole number from 1 to 1000, not 2.5"),
         ({"neighbors": None}, "neighbors must be a whole number"),
-        ({"dimensions": 0}, "dimensions must be a whole number from 1 to 4096, not 0"),
+        ({"dimensions": 0}, "dimensions must be a whole number from 1 to 3840, not 0"),
         ({"max_documents": 1}, "max_documents must be a whole number of at least 2, not 1"),
         ({"seed_into": "both"}, "seed_into must be laplacian or affinities, not 'both'"),
     ],
