@@ -1,13 +1,17 @@
 # uv lives in an environment of its own when the machine has none.
 UV := $(shell command -v uv 2>/dev/null || echo .tools/bin/uv)
 
-.PHONY: demo test lint
+.PHONY: demo test test-encoder lint
 
 demo: $(UV)
 	$(UV) run --no-dev pseudoalign demo
 
 test: $(UV)
 	$(UV) run pytest -n 2 --dist loadscope
+
+# In an environment of its own, since it needs torch.
+test-encoder: $(UV)
+	UV_PROJECT_ENVIRONMENT=.venv-encoder $(UV) run --extra encoder pytest tests/joint/test_encoder.py
 
 lint: $(UV)
 	$(UV) run ruff check .
