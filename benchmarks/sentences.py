@@ -1,17 +1,20 @@
-"""`sentences` beside galechurch on a novel: uv run --with galechurch python -m benchmarks.sentences
+"""`sentences` beside galechurch on a novel: uv run --with galechurch python -m benchmarks.sentences [speed] [growth]
 
-Ours is timed as a whole command, with all its evidence. galechurch is timed on lines already in memory, with its limit
-on the size of a block raised. The last rows show how ours grows: ten copies of the novel, each with its own alphabet.
+Both are timed as a library call on lines in memory: ours with all its evidence, and galechurch with its limit on the
+size of a block raised. Ours is also timed as a whole command. `growth` aligns ten novels in one pair of files.
 """
 
 import csv
 import re
 import resource
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import galechurch
+
+from pseudoalign import sentences
 
 from .corpora import DATA
 from .word_sets import timed_command
@@ -44,16 +47,24 @@ def copies(text: str, count: int) -> str:
     return "".join(text.lower().translate(str.maketrans(letters, letters[n:] + letters[:n])) for n in range(count))
 
 
-def main() -> None:
-    texts = [(NOVEL / f"test.{lang}").read_text(encoding="utf-8") for lang in LANGS]
-    ours(NOVEL)  # Compiles the loops.
-    beads, seconds = ours(NOVEL)
+def speed(texts: list[str]) -> None:
+    a, b = (text.splitlines() for text in texts)
+    sentences(a[:300], b[:300], langs=LANGS, presplit=True)  # Compiles or loads the loops.
     start = time.perf_counter()
-    theirs = galechurch.align(*(text.splitlines() for text in texts), max_block_size=10**9)
-    peer = time.perf_counter() - start
+    rows = sentences(a, b, langs=LANGS, presplit=True)
+    between = time.perf_counter()
+    theirs = galechurch.align(a, b, max_block_size=10**9)
+    peer = time.perf_counter() - between
     print("| aligner | F1 | seconds | ratio |\n|---|---|---|---|")
-    print(f"| galechurch | {f1(theirs.to_pharaoh_lines()):.3f} | {peer:.1f} | |")
-    print(f"| sentences | {f1(beads):.3f} | {seconds:.1f} | {peer / seconds:.1f}x |")
+    for name, beads, seconds in (
+        ("galechurch.align", theirs.to_pharaoh_lines(), peer),
+        ("pseudoalign.sentences", [f"{row.lines_a}:{row.lines_b}" for row in rows], between - start),
+        ("the command, from start to exit", *ours(NOVEL)),
+    ):
+        print(f"| {name} | {f1(beads):.3f} | {seconds:.1f} | {peer / seconds:.1f}x |", flush=True)
+
+
+def growth(texts: list[str]) -> None:
     print("\n| ten novels | rows | seconds | peak MB so far |\n|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         for lang, text in zip(LANGS, texts, strict=True):
@@ -65,4 +76,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    for part in sys.argv[1:] or ["speed", "growth"]:
+        {"speed": speed, "growth": growth}[part]([(NOVEL / f"test.{lang}").read_text("utf-8") for lang in LANGS])
