@@ -29,16 +29,26 @@ def join_sentences(sentences: Iterable[str]) -> str:
     return "".join(parts)
 
 
+def _wrapping_width(lines: list[str]) -> int | None:
+    """Wrapping shows in lines that are nearly as long as the longest, stop in mid-sentence, and go on in the next."""
+    followed = [(line, following) for line, following in pairwise(lines) if line and following]
+    if not followed:
+        return None
+    width = sorted(len(line) for line, _ in followed)[len(followed) * 9 // 10]
+    narrowest = 20 if _NO_SPACE_AFTER.search(followed[0][0]) else 40
+    starts = [
+        after[0] for line, after in followed if len(line) >= _FULL_LINE * width and not _SENTENCE_END.search(line)
+    ]
+    # Headlines are as long and as unfinished, but each starts with a capital. Scripts with no case need more lines.
+    goes_on = any(map(str.islower, starts)) or sum(x.isalpha() and not x.isupper() for x in starts) >= 3
+    return width if narrowest <= width <= _WIDEST_PAGE and len(starts) > len(followed) / 2 and goes_on else None
+
+
 def _unwrapped(lines: list[str]) -> Iterator[str]:
-    # Wrapping shows in lines that are followed by another, nearly as long as the longest, and stop in mid-sentence.
-    followed = [line for line, following in pairwise(lines) if line and following]
-    width = sorted(map(len, followed))[len(followed) * 9 // 10] if followed else 0
-    cut = sum(len(line) >= _FULL_LINE * width and not _SENTENCE_END.search(line) for line in followed)
-    narrowest = 20 if followed and _NO_SPACE_AFTER.search(followed[0]) else 40
-    wrapped = narrowest <= width <= _WIDEST_PAGE and cut > len(followed) / 2
+    width = _wrapping_width(lines)
     paragraph: list[str] = []
     for line in [*lines, ""]:
         paragraph += [line] if line else []
-        if paragraph and not (wrapped and len(line) >= _FULL_LINE * width):
+        if paragraph and not (width and len(line) >= _FULL_LINE * width):
             yield join_sentences(paragraph)
             paragraph = []

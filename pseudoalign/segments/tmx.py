@@ -61,7 +61,7 @@ def read_tmx(file: Any, name: str) -> Iterator[dict[str, str]]:
                 del unit.getparent()[0]
     except etree.XMLSyntaxError as error:
         raise PseudoalignError(
-            f"{name}, line {error.lineno}: not well-formed XML, as a TMX file is: {error.msg}"
+            f"{name}, line {max(error.lineno, 1)}: not well-formed XML, as a TMX file is: {error.msg}"
         ) from None
 
 

@@ -21,8 +21,15 @@ def test_wrapped_text_splits_as_if_it_were_not(width, end):
     assert split_sentences(text, "en-GB") == ["Chapter One", *PROSE, *PROSE]
 
 
-def test_headings_and_list_items_stay_apart():
-    lines = ["History", PROSE[1], "Early years", "Temples", "Shrines", PROSE[2]]
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["History", PROSE[1], "Early years", "Temples", "Shrines", PROSE[2]],
+        ["A heading that is as long as a wrapped line", PROSE[1]],
+        [f"Headline number {n} of the morning's news in brief" for n in range(6)],
+    ],
+)
+def test_headings_and_list_items_stay_apart(lines):
     assert split_sentences("\n".join(lines), "en") == lines
 
 
