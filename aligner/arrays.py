@@ -29,9 +29,8 @@ def with_values(matrix: csr_array, values: Floats) -> csr_array:
 
 
 def unit_sparse_rows(matrix: csr_array) -> csr_array:
-    rows = row_numbers(matrix)
-    lengths = np.sqrt(np.bincount(rows, np.square(matrix.data), matrix.shape[0])).astype(np.float32)
-    return with_values(matrix, matrix.data / np.where(lengths > 0, lengths, 1)[rows])
+    lengths = np.sqrt(with_values(matrix, np.square(matrix.data)) @ np.ones(matrix.shape[1], np.float32))
+    return with_values(matrix, matrix.data / np.repeat(np.where(lengths > 0, lengths, 1), np.diff(matrix.indptr)))
 
 
 def scale_columns(matrix: csr_array, weights: Floats) -> csr_array:

@@ -42,8 +42,11 @@ def for_each[K, R](work: Callable[[K], R], keys: Iterable[K]) -> dict[K, R]:
 
 def sparse_dot(sparse: csr_array, dense: Floats) -> Floats:
     """`sparse @ dense` in float32, on every core."""
-    product = np.empty((sparse.shape[0], dense.shape[1]), np.float32)
     dense = np.ascontiguousarray(dense, np.float32)
-    size = max(1, sparse.shape[0] // min(16, 1 + sparse.nnz // 20_000))
-    in_parallel(lambda rows: product.__setitem__(rows, sparse[rows] @ dense), slices(len(product), size + 1))
+    if sparse.nnz < 20_000 or hasattr(_worker, "busy"):
+        return np.asarray(sparse @ dense, np.float32)
+    product = np.empty((sparse.shape[0], dense.shape[1]), np.float32)
+    in_parallel(
+        lambda rows: product.__setitem__(rows, sparse[rows] @ dense), slices(len(product), len(product) // 16 + 1)
+    )
     return product

@@ -7,7 +7,6 @@ Uses the cluster at ELASTICSEARCH_URL, or starts a node as the tests do. Aligned
 
 import datetime
 import sys
-import time
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -19,6 +18,7 @@ import numpy as np
 from elasticsearch import Elasticsearch, helpers
 
 from benchmarks.corpora import CACHE, documents, gold_pairs
+from benchmarks.processes import seconds
 from es_plugin_client.connection import Connection, path
 from es_plugin_client.fields import document_id, published_properties, published_source
 from es_plugin_client.publishing import publish
@@ -57,12 +57,6 @@ def scratch_name(connection: Connection) -> Iterator[str]:
     finally:
         for index in connection.request("GET", path(f"{name}*", "_alias")):
             connection.request("DELETE", path(index))
-
-
-def seconds(work: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
 
 
 def publishing(url: str, connection: Connection) -> None:

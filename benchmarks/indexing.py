@@ -8,36 +8,18 @@ The second table is measured on a hard-linked copy of WORKSPACE, if that is give
 import os
 import random
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from benchmarks.corpora import documents
+from benchmarks.processes import run, seconds, write_documents
 from pseudoalign.store.folder import Store
 
 SAMPLE = 1000
-
-
-def seconds(work: Callable[..., Any], *arguments: Any) -> float:
-    start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
-
-
-def command(*arguments: str | Path) -> None:
-    script = "from pseudoalign.cli.main import main; main()"
-    subprocess.run([sys.executable, "-c", script, *arguments], check=True, capture_output=True)
-
-
-def write(path: Path, rows: list[dict[str, Any]]) -> Path:
-    path.write_bytes(b"\n".join(map(orjson.dumps, rows)))
-    return path
 
 
 def pyserini_index(file: Path, folder: Path) -> None:
@@ -56,8 +38,8 @@ def pyserini_index(file: Path, folder: Path) -> None:
 
 
 def against_pyserini(folder: Path, rows: list[dict[str, Any]]) -> None:
-    file = write(folder / "all.jsonl", rows)
-    ours = seconds(command, "index", folder / "ws", file)
+    file = write_documents(folder / "all.jsonl", rows)
+    ours = seconds(run, "index", folder / "ws", file)
     reading = seconds(lambda: [shelf.counts() for shelf in Store(folder / "ws").snapshot().shelves.values()])
     theirs = seconds(pyserini_index, file, folder / "peer")
 
@@ -85,7 +67,9 @@ def small_changes(folder: Path, path: Path, rows: list[dict[str, Any]]) -> None:
     shelves = Store(path).snapshot().shelves
     lang = max(shelves, key=lambda lang: len(shelves[lang]))
     ids = shelves[lang].ids(random.Random(0).sample(range(len(shelves[lang])), 100))
-    new = write(folder / "new.jsonl", [row | {"id": f"new-{n}", "lang": lang} for n, row in enumerate(rows[:100])])
+    new = write_documents(
+        folder / "new.jsonl", [row | {"id": f"new-{n}", "lang": lang} for n, row in enumerate(rows[:100])]
+    )
 
     def look_up() -> None:
         shelf = Store(path).snapshot().shelves[lang]
@@ -93,9 +77,9 @@ def small_changes(folder: Path, path: Path, rows: list[dict[str, Any]]) -> None:
 
     print(f"| on {sum(map(len, shelves.values())):,} documents | seconds |\n|---|---|")
     print(f"| open, find 100 ids and read their titles | {seconds(look_up):.4f} |")
-    print(f"| `info`, whole process | {seconds(command, 'info', path):.2f} |")
-    print(f"| `index` 100 more, whole process | {seconds(command, 'index', path, new):.2f} |")
-    print(f"| `remove` 100, whole process | {seconds(command, 'remove', path, '--lang', lang, '--', *ids):.2f} |")
+    print(f"| `info`, whole process | {seconds(run, 'info', path):.2f} |")
+    print(f"| `index` 100 more, whole process | {seconds(run, 'index', path, new):.2f} |")
+    print(f"| `remove` 100, whole process | {seconds(run, 'remove', path, '--lang', lang, '--', *ids):.2f} |")
 
 
 def main() -> None:

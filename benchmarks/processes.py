@@ -31,12 +31,12 @@ def run(*arguments: object) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6)
 
 
-def seconds(work: Callable[[], object], times: int = 1) -> float:
+def seconds(work: Callable[..., object], *arguments: object, times: int = 1) -> float:
     """The median of some runs."""
 
     def once() -> float:
         start = time.perf_counter()
-        work()
+        work(*arguments)
         return time.perf_counter() - start
 
     return median(once() for _ in range(times))

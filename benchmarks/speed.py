@@ -85,12 +85,17 @@ def using(path: Path) -> None:
     flat = faiss.IndexFlatIP(minilm.encode(["a"]).shape[1])
     flat.add(np.ascontiguousarray(base[:, : flat.d]))  # A flat search takes the same time whatever the vectors hold.
     titles = cycle(document["title"] for document in english[:200])
-    ours = seconds(lambda: workspace.search(next(titles), lang="en", to="it"), 200)
-    theirs = seconds(lambda: flat.search(minilm.encode([next(titles)]).astype(np.float32), 10), 200)
+    ours = seconds(lambda: workspace.search(next(titles), lang="en", to="it"), times=200)
+    theirs = seconds(lambda: flat.search(minilm.encode([next(titles)]).astype(np.float32), 10), times=200)
     row("one query, warm", f"{ours * 1e3:.1f} ms", f"MiniLM and faiss: {theirs * 1e3:.1f} ms", theirs / ours)
 
-    row("`search`, cold", f"{seconds(lambda: run('search', path, 'image viewer', '--lang', 'en'), 5):.2f} s", "", None)
-    row("`--help`, cold", f"{seconds(lambda: run('--help'), 5):.2f} s", "", None)
+    row(
+        "`search`, cold",
+        f"{seconds(lambda: run('search', path, 'image viewer', '--lang', 'en'), times=5):.2f} s",
+        "",
+        None,
+    )
+    row("`--help`, cold", f"{seconds(lambda: run('--help'), times=5):.2f} s", "", None)
 
     flat = faiss.IndexFlatIP(base.shape[1])
     flat.add(base)

@@ -47,7 +47,7 @@ class Cells:
         while len(asking) and done < order.shape[1]:
             cells, done = order[asking, done : 2 * done or 1], 2 * done or 1
             gains = self._visit(queries, asking, cells, best)
-            asking = asking[(gains > k // 50) | (done < _ALWAYS_PROBED) | np.isinf(best.scores[asking, -1])]
+            asking = asking[(gains > 1 + k // 100) | (done < _ALWAYS_PROBED) | np.isinf(best.scores[asking, -1])]
         return best
 
     def _visit(self, queries: Floats, asking: Ints, cells: Ints, best: Nearest) -> Ints:

@@ -86,7 +86,9 @@ def _spread(a: Embedded, b: Embedded) -> float:
 
 def _landmarks(others: list[Embedded]) -> Floats:
     """A bounded sample of the other languages' vectors, at their full lengths."""
-    samples = [(each, sample_rows(len(each.vectors), _LANDMARKS // len(others))) for each in others]
+    # They are worth most where they include each document's partner. In a large collection no sample does.
+    count = _LANDMARKS if sum(len(each.vectors) for each in others) <= 4 * _LANDMARKS else _LANDMARKS // 4
+    samples = [(each, sample_rows(len(each.vectors), -(-count // len(others)))) for each in others]
     return np.vstack(
         [each.vectors[rows] * each.evidence["length"][rows, None] for each, rows in samples], dtype=np.float16
     )

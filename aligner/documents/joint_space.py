@@ -6,8 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, scale_columns, unit_rows
+from aligner.arrays import Floats, unit_rows
 from aligner.parallel import sparse_dot
 
 from .features import damped, subwords
@@ -25,9 +26,12 @@ class JointSpace:
             self.tables[f"joint.{lang}.{part}"] for part in ("features", "scales", "vectors")
         )
         of_terms = subwords(collection.counts.terms).matrix(vocabulary)
-        used = np.unique(of_terms.indices)
-        features = damped(collection.counts.matrix.astype(np.float32) @ of_terms[:, used])
-        return unit_rows(sparse_dot(scale_columns(features, scales[used]), vectors[used]))
+        used, columns = np.unique(of_terms.indices, return_inverse=True)
+        weights = csr_array(
+            (of_terms.data * scales[of_terms.indices], columns, of_terms.indptr), (of_terms.shape[0], len(used))
+        )
+        # By way of each term's vector: the texts have several times fewer terms than subwords.
+        return unit_rows(sparse_dot(damped(collection.counts.matrix), sparse_dot(weights, vectors[used])))
 
     def arrays(self) -> Arrays:
         return {"joint.languages": np.array(self.languages), **self.tables}

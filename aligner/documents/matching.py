@@ -20,8 +20,8 @@ CONFIDENT = 0.5
 
 _DATE_WEIGHT = 0.015
 _DEPTH, _DATED_DEPTH = 16, 48
+_CELLS_FOR_PARTNERS, _CELLS_FOR_RIVALS = 64, 16
 _RIVALS = 3
-_CHOICES = 3
 _RELIABLE = 0.1
 
 
@@ -61,11 +61,13 @@ def match(a: Side, b: Side, prior: Floats, known: Ints, refused: Ints, probes: I
     No pair in `refused` is made.
     """
     probes = np.arange(len(a.days)) if probes is None else probes
-    forward = _candidates(a, probes, b, prior)
+    forward = _candidates(a, probes, b, prior, _CELLS_FOR_PARTNERS)
     everyone = len(probes) == len(a.days)
-    wanted = np.arange(len(b.days)) if everyone else np.unique(forward.rows[:, :_CHOICES])
-    backward = _candidates(b, wanted, a, reversed_prior(prior))
-    graph = _Graph(probes, forward, wanted, backward)
+    # Each candidate costs a search the other way. A sample that asks can do with fewer.
+    choices = 3 if everyone else 2
+    wanted = np.arange(len(b.days)) if everyone else np.unique(forward.rows[:, :choices])
+    backward = _candidates(b, wanted, a, reversed_prior(prior), _CELLS_FOR_RIVALS)
+    graph = _Graph(probes, forward, wanted, backward, choices)
 
     margins = graph.scores - _hubness(forward)[graph.at_a] / 2 - _hubness(backward)[graph.at_b] / 2
     free = ~np.isin(graph.a, known[:, 0]) & ~np.isin(graph.b, known[:, 1])
@@ -92,9 +94,9 @@ def match(a: Side, b: Side, prior: Floats, known: Ints, refused: Ints, probes: I
 class _Graph:
     """Each probe's best few candidates as edges, with the candidate lists of both ends at hand."""
 
-    def __init__(self, probes: Ints, forward: Nearest, wanted: Ints, backward: Nearest) -> None:
+    def __init__(self, probes: Ints, forward: Nearest, wanted: Ints, backward: Nearest, choices: int) -> None:
         self.forward, self.backward = forward, backward
-        self.at_a, ranks = np.nonzero(np.isfinite(forward.scores[:, :_CHOICES]))
+        self.at_a, ranks = np.nonzero(np.isfinite(forward.scores[:, :choices]))
         self.a, self.b = probes[self.at_a], forward.rows[self.at_a, ranks]
         self.at_b = np.searchsorted(wanted, self.b)
         self.scores = forward.scores[self.at_a, ranks]
@@ -134,9 +136,11 @@ def _pair_features(a: Side, b: Side, prior: Floats, pairs: Ints, matched: int) -
     return np.column_stack([term_agreement(of_a, of_b), dates, -np.log(mismatch + 0.05)])
 
 
-def _candidates(own: Side, rows: Ints, other: Side, prior: Floats) -> Nearest:
+def _candidates(own: Side, rows: Ints, other: Side, prior: Floats, cells: int) -> Nearest:
     queries = own.vectors if len(rows) == len(own.days) else own.vectors[rows]
-    found, cosines = nearest_in_cells(queries, other.vectors, _DATED_DEPTH if prior.any() else _DEPTH)
+    found, cosines = nearest_in_cells(
+        queries, other.vectors, _DATED_DEPTH if prior.any() else _DEPTH, most_probed=cells
+    )
     for block in slices(len(rows), 4096):
         cosines[block] = content_scores(own.evidence[rows[block]], other.evidence.take(found[block]), cosines[block])
     columns, scores = best_columns(

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from aligner.arrays import Floats, Ints, sample_rows
+from aligner.arrays import Ints, sample_rows
 from aligner.parallel import for_each
 from pseudoalign_types import Progress
 
 from .concepts import Concepts, Stems, fit_concepts
 from .encoder_view import encoder_arrays, encoder_block
+from .held_out import HeldOut
 from .lags import fit_lag_prior
 from .matching import Matches, Side, match
 from .ridge import Language, Ridge
@@ -33,7 +34,6 @@ _SURE = 0.9
 _WANTED_PAIRS = 2048
 _TESTED_KNOWN = 256
 _SAMPLE = 32_768
-_BLOCK = 1024
 
 type Found = Mapping[Route, Matches]
 
@@ -121,25 +121,19 @@ class Miner:
         collection, signatures = self.collections[lang], self._signatures[lang]
         encoded, sizes = encoder_block(self.encoder, lang, collection), collection.counts.matrix.sum(axis=1)
 
+        held_out = HeldOut(self.languages[lang], stories, lang, ridge, len(collection))
+
         def embed(rows: Ints) -> Embedded:
-            return compose([self._held_out(lang, rows, stories, ridge), encoded[rows]], signatures[rows], sizes[rows])
+            return compose([held_out.vectors(rows), encoded[rows]], signatures[rows], sizes[rows])
 
-        return Side(*in_blocks(embed, len(collection), _BLOCK), collection.days)
-
-    def _held_out(self, lang: str, rows: Ints, stories: Stories, ridge: Ridge | None) -> Floats:
-        """Documents as weights on the stories. Without its own story, a document is as if it had been left out."""
-        vectors = np.zeros((len(rows), stories.count), np.float32)
-        if ridge:
-            vectors[:, stories.numbers[lang]] = ridge.coefficients(self.languages[lang].features(rows))
-            _, trained, places = np.intersect1d(rows, stories.rows[lang], return_indices=True)
-            vectors[trained, stories.numbers[lang][places]] = 0
-            # Not quite to unit length: a document of which little is understood would have its noise blown up.
-            vectors /= np.sqrt((np.vecdot(vectors, vectors)[:, None] + ridge.usual_square) / 2) + 1e-9
-        return vectors
+        return Side(*in_blocks(embed, len(collection), held_out.block), collection.days)
 
     def _reweigh_encoder(self, stories: Stories, ridges: Mapping[str, Ridge]) -> None:
         plain = encoder_arrays(self.collections, {})
-        own = {lang: self._held_out(lang, rows, stories, ridges[lang]) for lang, rows in stories.rows.items()}
+        own = {
+            lang: HeldOut(self.languages[lang], stories, lang, ridges[lang], len(rows)).vectors(rows)
+            for lang, rows in stories.rows.items()
+        }
         views = {lang: encoder_block(plain, lang, self.collections[lang])[rows] for lang, rows in stories.rows.items()}
         self.encoder = encoder_arrays(self.collections, encoder_weights(stories, own, views, self.routes))
 

@@ -1,13 +1,20 @@
 """Ridge regression from one language's subword features to the points of its training documents."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.linalg import inv
 from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, Ints, column_counts, sample_rows, scale_columns, slices, unit_sparse_rows
+from aligner.arrays import (
+    Floats,
+    Ints,
+    column_counts,
+    sample_rows,
+    scale_columns,
+    slices,
+    unit_sparse_rows,
+)
 from aligner.parallel import sparse_dot
 from pseudoalign_types import TermCounts
 
@@ -27,20 +34,25 @@ class Language:
         features = subwords(counts.terms)
         vocabulary = np.unique(features.hashes)
         of_terms = features.matrix(vocabulary)
-        sample = counts.matrix[sample_rows(counts.matrix.shape[0], _SAMPLE)].astype(np.float32) @ of_terms
+        self._counts = counts.matrix
+        sample = damped(self._counts[sample_rows(self._counts.shape[0], _SAMPLE)]) @ of_terms
         frequencies = column_counts(sample)
         kept = np.sort(np.argsort(-frequencies, kind="stable")[: min(_MOST_FEATURES, np.count_nonzero(frequencies))])
-        self.vocabulary = vocabulary[kept]
-        self.idf = (np.log((sample.shape[0] + 1) / (frequencies[kept] + 0.5)) ** _IDF_POWER).astype(np.float32)
-        self._counts, self._of_terms = counts.matrix, of_terms[:, kept]
-        mean = self._weighted(sample[:, kept]).sum(axis=0)
+        idf = np.zeros(len(vocabulary), np.float32)
+        idf[kept] = np.log((sample.shape[0] + 1) / (frequencies[kept] + 0.5)) ** _IDF_POWER
+        self.vocabulary, self.idf, self._of_terms = vocabulary[kept], idf[kept], scale_columns(of_terms, idf)[:, kept]
+        mean = unit_sparse_rows(scale_columns(sample, idf)).sum(axis=0)[kept]
         self.mean = (mean / (np.linalg.norm(mean) + 1e-9)).astype(np.float32)
 
     def features(self, rows: Ints) -> csr_array:
-        return self._weighted(self._counts[rows].astype(np.float32) @ self._of_terms)
+        return unit_sparse_rows(damped(self._counts[rows]) @ self._of_terms)
 
-    def _weighted(self, counts: csr_array) -> csr_array:
-        return unit_sparse_rows(scale_columns(damped(counts), self.idf))
+    def project(self, rows: Ints, feature_vectors: Floats) -> Floats:
+        """`features(rows) @ feature_vectors` up to scale, by way of the terms' vectors."""
+        counts = damped(self._counts[rows])
+        used = np.flatnonzero(column_counts(counts))
+        vectors: Floats = counts[:, used] @ (self._of_terms[used] @ feature_vectors)
+        return vectors
 
 
 @dataclass(frozen=True)
@@ -67,12 +79,6 @@ class Ridge:
         kernel = dot_products(features, self.postings)
         kernel -= np.outer(features @ self.mean, self.mean @ self.postings)
         return kernel @ self.inverse
-
-    @cached_property
-    def usual_square(self) -> float:
-        """The mean squared length of a training document's coefficients on the others."""
-        squares = np.vecdot(self.inverse, self.inverse) - np.square(np.diag(self.inverse))
-        return RIDGE**2 * float(squares.mean())
 
     def fitted(self, targets: Floats) -> Floats:
         """What the regression predicts for its own training documents."""

@@ -97,6 +97,8 @@ class Searching(Operations):
         def run(source: Source) -> list[Hit]:
             names, batches = prepare(source)
             hits = [hit for batch in batches for hit in _hits(source, batch, k, explain)]
+            if batches and not hits and batches[0].filter.fields:
+                _log.info("Nothing passes the filters. Those on fields match names and values exactly, case and all.")
             places = {name: place for place, name in enumerate(names)}
             return sorted(hits, key=lambda hit: places[hit.query])
 

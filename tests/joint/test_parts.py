@@ -9,6 +9,7 @@ from aligner.arrays import unit_rows
 from aligner.documents.calibration import confidences
 from aligner.documents.cells import Cells, nearest_in_cells
 from aligner.documents.features import skeletons, subwords
+from aligner.documents.held_out import HeldOut
 from aligner.documents.lags import fit_lag_prior, lag_bins, reversed_prior
 from aligner.documents.nearest import nearest
 from aligner.documents.ridge import RIDGE, Language, Ridge
@@ -67,6 +68,15 @@ def test_zeroing_a_documents_own_coefficient_is_leaving_it_out():
     features -= np.outer(features @ language.mean, language.mean)
     refitted = np.linalg.solve(features[1:] @ features[1:].T + RIDGE * np.eye(29), features[1:] @ features[0])
     np.testing.assert_allclose(unit_rows(zeroed)[0], refitted / np.linalg.norm(refitted), atol=1e-4)
+
+
+def test_many_documents_get_the_same_held_out_vectors_as_few():
+    language, rows = Language(count_terms(d["text"] for d in news("en", range(60)))), np.arange(60)
+    stories = join_stories({("en", "ru"): np.column_stack([rows[::2]] * 2)}, {})
+    ridge = Ridge.of(language, stories.rows["en"])
+    few, many = (HeldOut(language, stories, "en", ridge, count).vectors(rows) for count in (60, 10**6))
+    np.testing.assert_allclose(few, many, atol=1e-4)
+    assert not few[::2].diagonal().any()
 
 
 @given(st.lists(st.text("abя日", min_size=1, max_size=7), unique=True, max_size=5))
