@@ -63,7 +63,7 @@ def lay_out(points: Floats, languages: Ints, topics: Ints) -> Places:
     random = np.random.default_rng(0)
     # The leading directions give the overall shape; the noise parts documents that are the same.
     start = points[:, 0] + 1j * points[:, min(1, points.shape[1] - 1)]
-    places = (8 * start + random.normal(0, 0.1, (count, 2)) @ [1, 1j]).astype(np.complex64)
+    places: Places = (8 * start + random.normal(0, 0.1, (count, 2)) @ [1, 1j]).astype(np.complex64)
     sizes = np.maximum(np.bincount(topics), 1)
     for step in range(_STEPS):
         gaps = places[neighbours] - places[:, None]
