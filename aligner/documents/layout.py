@@ -81,7 +81,7 @@ def lay_out(points: Floats, languages: Ints, topics: Ints) -> Places:
     places -= places.mean()
     places *= np.exp(-0.5j * np.angle(np.square(places).sum()))
     places -= complex(places.real.max() + places.real.min(), places.imag.max() + places.imag.min()) / 2
-    places /= np.float32(max(places.real.max(), places.imag.max(), 1e-9))
+    places /= max(float(places.real.max()), float(places.imag.max()), 1e-9)
     return places
 
 
