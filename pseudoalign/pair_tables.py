@@ -1,14 +1,13 @@
 """The pairs of a workspace: those that `align` saved, and those of documents and languages that it did not match."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aligner.arrays import Bools, Floats, Ints, sample_rows
 from aligner.documents.cells import nearest_in_cells
-from aligner.documents.fitting import Alignment
 from aligner.documents.matching import CONFIDENT, Side, match
 from aligner.documents.routes import PROBES
 from aligner.documents.space import NO_PAIRS, Links, pairs_among, pairs_between
@@ -17,13 +16,16 @@ from .known_pairs import marked, resolve
 from .sources import EmbeddedSource
 from .store.shelves import Column, Shelf
 
+if TYPE_CHECKING:
+    from aligner.documents.fitting import Alignment
+
 _SUITORS = 4
 
 type Scored = tuple[Ints, Floats]
 """Pairs of rows, and the confidence of each."""
 
 
-def pair_tables(shelves: Mapping[str, Shelf], known: Links, alignment: Alignment) -> dict[str, NDArray[Any]]:
+def pair_tables(shelves: Mapping[str, Shelf], known: Links, alignment: "Alignment") -> dict[str, NDArray[Any]]:
     """By serial, so that a document which is replaced or removed drops out."""
 
     def serials(a: str, b: str, rows: Ints) -> Ints:
