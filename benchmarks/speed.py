@@ -26,7 +26,7 @@ from pseudoalign.embedding import Embedder
 from pseudoalign.encoder import load
 
 from .corpora import documents, gold_pairs
-from .processes import run, seconds, write_documents, write_pairs
+from .processes import Cost, run, seconds, write_documents, write_pairs
 from .quality import ENCODERS
 
 CORPORA = {"debian-descriptions": ("en", "it"), "kyoto": ("en", "ja"), "lctt": ("en", "zh"), "lanka-hiru": ("en", "si")}
@@ -61,15 +61,18 @@ def row(work: str, ours: str, peer: str, ratio: float | None) -> None:
     print(f"| {work} | {ours} | {peer} | {f'{ratio:.1f}x' if ratio else ''} |", flush=True)
 
 
-def fitting(folder: Path, corpus: str) -> None:
+def fit(folder: Path, corpus: str) -> tuple[int, Cost, Cost]:
     rows = [document for lang in CORPORA[corpus] for document in documents(corpus, lang)]
     file = write_documents(folder / "documents.jsonl", rows)
     known = write_pairs(folder / "known.tsv", gold_pairs(corpus, *CORPORA[corpus])[:100])
-    index, align = run("index", folder / corpus, file), run("align", folder / corpus, "--pairs", known)
+    return len(rows), run("index", folder / corpus, file), run("align", folder / corpus, "--pairs", known)
+
+
+def fitting(corpus: str, count: int, index: Cost, align: Cost) -> None:
     ours = f"{index.seconds:.1f} + {align.seconds:.1f} s, {max(index.gigabytes, align.gigabytes):.1f} GB"
     for encoder in ENCODERS if corpus == "debian-descriptions" else ["LaBSE"]:
-        theirs = len(rows) / rate(encoder, corpus)
-        work = f"`index` + `align`, {corpus}, {len(rows):,} documents"
+        theirs = count / rate(encoder, corpus)
+        work = f"`index` + `align`, {corpus}, {count:,} documents"
         row(work, ours, f"{encoder}: {theirs:,.0f} s", theirs / (index.seconds + align.seconds))
 
 
@@ -113,8 +116,10 @@ def main() -> None:
     parts = sys.argv[1:] or ["fitting", "using"]
     print("| work | ours | peer | ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for corpus in CORPORA if "fitting" in parts else ["debian-descriptions"]:
-            fitting(Path(folder), corpus)
+        # Before any encoder is loaded, since a child's peak memory counts what its parent held.
+        costs = {corpus: fit(Path(folder), corpus) for corpus in list(CORPORA)[: None if "fitting" in parts else 1]}
+        for corpus, cost in costs.items():
+            fitting(corpus, *cost)
         if "using" in parts:
             using(Path(folder) / "debian-descriptions")
 

@@ -21,7 +21,6 @@ from .view_weights import topic_weight
 
 DIMENSIONS = 464
 MOST_STORIES = 4096
-LIKELY = 0.3
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ def fit_joint(
     miner = Miner(collections, known, refused, routes, progress)
     found = miner.mine()
     reliable = {route: matches for route, matches in found.items() if matches.reliable}
-    mined = worth_learning(reliable, LIKELY)
+    mined = worth_learning(reliable, CONFIDENT)
     stories = join_stories(known, mined, MOST_STORIES)
 
     progress("Fitting the space", 0, len(collections))
@@ -61,7 +60,7 @@ def fit_joint(
             tables |= language_tables(lang, language.vocabulary[:0], language.idf[:0], points[:0].copy())
         progress("Fitting the space", done, len(collections))
     arrays = miner.spelt_alike | miner.concepts(mined).arrays | miner.encoder
-    arrays |= fit_counterpart_words(collections, miner.with_known(worth_learning(reliable, CONFIDENT)))
+    arrays |= fit_counterpart_words(collections, miner.with_known(mined))
     arrays |= {
         "topic_dimensions": np.array(topical.shape[1]),
         "topic_weight": np.array(topic_weight(reliable.values())),
