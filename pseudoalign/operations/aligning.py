@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -73,6 +74,8 @@ class Aligning(Operations):
         other = other_method(method, options, self._progress)
         if other and (encoder or bitext):
             raise PseudoalignError("--encoder and --bitext work with the default method only.")
+        if encoder and Path(encoder).is_dir():
+            encoder = str(Path(encoder).resolve())  # The model keeps the name, and may be used from another folder.
         listed = listed_pairs(pairs)
         with self._store.transaction() as transaction, one_blas_thread():
             snapshot = transaction.snapshot
