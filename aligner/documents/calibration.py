@@ -11,9 +11,12 @@ from scipy.special import expit, logsumexp
 
 from aligner.arrays import Floats, sample_rows
 
-# Margin over the rivals, margin over the best rival, score, agreement of shared terms, of dates and of lengths.
-_USUAL_WEIGHTS = np.array([1.0, 0.5, 0.5, 0.0, 0.0, 0.0])
-_LEAST_SPREADS = np.array([0.01, 0.01, 0.01, 0.05, 0.5, 0.05])
+# Margin over the rivals, margin over the best rival, score, agreement of terms, of concepts, of dates and of lengths.
+_USUAL_WEIGHTS = np.array([1.0, 0.5, 0.0, 0.0, 0.5, 0.0, 0.0])
+_LEAST_SPREADS = np.array([0.01, 0.01, 0.01, 0.05, 0.01, 0.5, 0.05])
+# Only the score may count against a pair: at equal margins and agreement, a high one marks documents of one template.
+# The margin always counts, or an easy collection's pairs could be judged by the numbers that most of them share.
+_LEAST_WEIGHTS = np.array([0.3, 0, -20, 0, 0, 0, 0])
 _LEAST_DECOYS = 8
 _SAMPLE = 8192
 # In standard deviations of the decoys. Nearer than this, "true" would be only another name for the better false ones.
@@ -58,10 +61,9 @@ def _best_slopes(matches: Floats, decoys: Floats, decoy_weights: Floats) -> Floa
         gradient = [errors @ (1 - true_part) * (1 - share) + 2 * share - 1, errors @ true_part]
         return value + away @ away / 2, np.append(gradient, (errors * true_part) @ features + away)
 
-    bounds = [(-12, 12), (-60, 5)] + [(0, 20)] * len(_USUAL_WEIGHTS)
-    slopes: Floats = minimize(loss, np.append([0, -4], _USUAL_WEIGHTS), jac=True, method="L-BFGS-B", bounds=bounds).x[
-        2:
-    ]
+    bounds = [(-12, 12), (-60, 5), *((least, 20) for least in _LEAST_WEIGHTS)]
+    fitted = minimize(loss, np.append([0, -4], _USUAL_WEIGHTS), jac=True, method="L-BFGS-B", bounds=bounds)
+    slopes: Floats = fitted.x[2:]
     return slopes
 
 

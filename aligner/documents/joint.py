@@ -11,7 +11,6 @@ from pseudoalign_types import Progress
 
 from .counterpart_words import fit_counterpart_words
 from .joint_space import JointSpace, language_tables
-from .matching import CONFIDENT
 from .mining import Found, Miner, worth_learning
 from .routes import Route
 from .space import Collection, Links
@@ -39,7 +38,7 @@ def fit_joint(
     miner = Miner(collections, known, refused, routes, progress)
     found = miner.mine()
     reliable = {route: matches for route, matches in found.items() if matches.reliable}
-    mined = worth_learning(reliable, CONFIDENT)
+    mined = worth_learning(reliable)
     stories = join_stories(known, mined, MOST_STORIES)
 
     progress("Fitting the space", 0, len(collections))

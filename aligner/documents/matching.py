@@ -12,7 +12,7 @@ from .cells import nearest_in_cells
 from .lags import lag_bins, reversed_prior
 from .nearest import Nearest, best_columns
 from .scoring import Evidence, content_scores
-from .shared_terms import term_agreement
+from .shared_terms import agreement
 from .space import pairs_among
 
 CONFIDENT = 0.5
@@ -32,6 +32,8 @@ class Side:
     vectors: Floats
     evidence: Evidence
     days: Ints
+    own_columns: Ints | None = None
+    """For each document, the coordinate that stands for its own pair and was left at zero, or -1."""
 
 
 class Matches(NamedTuple):
@@ -133,7 +135,8 @@ def _pair_features(a: Side, b: Side, prior: Floats, pairs: Ints, matched: int) -
     ratios = of_a["size"] - of_b["size"]
     mismatch = np.abs(ratios - np.median(ratios[:matched] if matched else 0))
     dates = prior[lag_bins(a.days[pairs[:, 0]], b.days[pairs[:, 1]])]
-    return np.column_stack([term_agreement(of_a, of_b), dates, -np.log(mismatch + 0.05)])
+    agreements = [agreement(of_a, of_b, kind) for kind in ("terms", "concepts")]
+    return np.column_stack([*agreements, dates, -np.log(mismatch + 0.05)])
 
 
 def _candidates(own: Side, rows: Ints, other: Side, prior: Floats, cells: int) -> Nearest:
@@ -143,10 +146,23 @@ def _candidates(own: Side, rows: Ints, other: Side, prior: Floats, cells: int) -
     )
     for block in slices(len(rows), 4096):
         cosines[block] = content_scores(own.evidence[rows[block]], other.evidence.take(found[block]), cosines[block])
+    cosines /= _lengths_left(own, rows[:, None], other, found) * _lengths_left(other, found, own, rows[:, None])
     columns, scores = best_columns(
         cosines + _DATE_WEIGHT * prior[lag_bins(own.days[rows, None], other.days[found])], _RIVALS + 2
     )
     return Nearest(np.take_along_axis(found, columns, axis=1), scores)
+
+
+def _lengths_left(own: Side, rows: Ints, other: Side, against: Ints) -> Floats | float:
+    """The lengths of unit vectors without the coordinate that the other document was made to leave at zero.
+
+    A document often leans most on its closest rival's pair. Left in, that coordinate would weaken rivals and decoys.
+    """
+    if other.own_columns is None:
+        return 1
+    columns = other.own_columns[against]
+    lengths: Floats = np.sqrt(np.maximum(1 - np.square(own.vectors[rows, columns]) * (columns >= 0), 0.25))
+    return lengths
 
 
 def _hubness(found: Nearest) -> Floats:

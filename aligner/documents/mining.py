@@ -70,7 +70,7 @@ class Miner:
         for number in range(_MOST_ROUNDS):
             self._progress("Finding pairs", number, _MOST_ROUNDS + 1)
             found, asked, earlier = self._round(mined, probes), probes, yields
-            mined = worth_learning(found, _SURE, _GUESSES[number] if number < len(_GUESSES) else 0)
+            mined = worth_learning(found, _GUESSES[number] if number < len(_GUESSES) else 0)
             yields = {r: np.count_nonzero(found[r].confidence >= _SURE) / asked[r] for r in found}
             if number and all(_settled(yields[route], earlier[route], number) for route in found):
                 break
@@ -80,7 +80,7 @@ class Miner:
         # What was guessed about an unrelated language must not linger in the others.
         reliable: Found = {route: matches for route, matches in found.items() if matches.reliable}
         if reliable and (asked != sizes or len(reliable) < len(found)):
-            reliable = self._round(worth_learning(reliable, _SURE), {route: sizes[route] for route in reliable})
+            reliable = self._round(worth_learning(reliable), {route: sizes[route] for route in reliable})
         self._progress("Finding pairs", _MOST_ROUNDS + 1, _MOST_ROUNDS + 1)
         return {**found, **reliable}
 
@@ -126,7 +126,10 @@ class Miner:
         def embed(rows: Ints) -> Embedded:
             return compose([held_out.vectors(rows), encoded[rows]], signatures[rows], sizes[rows])
 
-        return Side(*in_blocks(embed, len(collection), held_out.block), collection.days)
+        own_columns = np.full(len(collection), -1)
+        if ridge:
+            own_columns[stories.rows[lang]] = stories.numbers[lang]
+        return Side(*in_blocks(embed, len(collection), held_out.block), collection.days, own_columns)
 
     def _reweigh_encoder(self, stories: Stories, ridges: Mapping[str, Ridge]) -> None:
         plain = encoder_arrays(self.collections, {})
@@ -138,13 +141,11 @@ class Miner:
         self.encoder = encoder_arrays(self.collections, encoder_weights(stories, own, views, self.routes))
 
 
-def worth_learning(found: Found, least: float, guesses: float = 0) -> Links:
+def worth_learning(found: Found, guesses: float = 0) -> Links:
     """The sure pairs come first, and shuffled: the very surest are the easiest, and teach the least."""
     links = {}
     for route, matches in found.items():
-        pairs = matches.pairs[
-            : max(np.count_nonzero(matches.confidence >= least), int(guesses * len(matches.pairs)))
-        ].copy()
+        pairs = matches.pairs[: max(len(matches.confident()), int(guesses * len(matches.pairs)))].copy()
         np.random.default_rng(0).shuffle(pairs[: np.count_nonzero(matches.confidence >= _SURE)])
         links[route] = pairs
     return links

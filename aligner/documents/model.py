@@ -28,8 +28,8 @@ SPACES = {
 }
 """Where each method's `Space` is. Only the one in use is imported, which keeps a cold search quick."""
 
-_HUB_NEIGHBOURS = 4
-_HUB_WEIGHT = 0.75
+_HUB_NEIGHBOURS = 2
+_HUB_WEIGHT = 0.6
 # A few words say little about a topic's style, and much about which document is meant.
 _QUERY_TOPIC_WEIGHT = 0.1
 _BLOCK = 8192

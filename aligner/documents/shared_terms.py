@@ -125,17 +125,21 @@ def sketch_errors(queries: Signatures, candidates: Signatures) -> Floats:
     return errors
 
 
-def term_agreement(a: Signatures, b: Signatures) -> Floats:
-    """For each row, what the two have in common of their shared terms, less what only one of them has."""
-    slots = KINDS["terms"].slots
-    agreement = np.empty(len(a), np.float32)
-    for rows in slices(len(a), 4096):
+def agreement(a: Signatures, b: Signatures, name: str) -> Floats:
+    """For each row, what the two have in common of one kind of feature, less what only one of them has."""
+    slots = KINDS[name].slots
+    balance = np.empty(len(a), np.float32)
+    for rows in slices(len(a), 1024):
         (ids_a, ids_b), (of_a, of_b) = ([each[part][rows, slots] for each in (a, b)] for part in ("ids", "weights"))
         of_a, of_b = of_a.astype(np.float32), of_b.astype(np.float32)
-        common = np.einsum("ijk,ij,ik->i", ids_a[:, :, None] == ids_b[:, None, :], of_a, of_b)
+        row, at_a, at_b = np.unravel_index(
+            np.flatnonzero((ids_a[:, :, None] == ids_b[:, None, :]) & (of_a != 0)[:, :, None]),
+            (*of_a.shape, of_b.shape[1]),
+        )
+        common = np.bincount(row, of_a[row, at_a] * of_b[row, at_b], len(of_a))
         squares = (np.vecdot(of_a, of_a) + np.vecdot(of_b, of_b)) / 2
-        agreement[rows] = (common - squares / 2) / (squares + 0.02)
-    return agreement
+        balance[rows] = (common - squares / 2) / (squares + 0.02)
+    return balance
 
 
 def strongest(matrix: csr_array, slots: int) -> tuple[NDArray[np.int64], Floats]:

@@ -14,7 +14,7 @@ from aligner.documents.lags import fit_lag_prior, lag_bins, reversed_prior
 from aligner.documents.nearest import nearest
 from aligner.documents.ridge import RIDGE, Language, Ridge
 from aligner.documents.routes import choose_routes
-from aligner.documents.shared_terms import SIGNATURE, sketch_errors, sketches
+from aligner.documents.shared_terms import KINDS, SIGNATURE, agreement, sketch_errors, sketches
 from aligner.documents.stories import join_stories
 from indexer.counting import count_terms
 from tests.joint.world import news
@@ -112,7 +112,7 @@ def test_the_date_prior_peaks_at_the_true_lag_both_ways(lag):
 def test_confidences_are_probabilities(true_share):
     rng = np.random.default_rng(0)
     true = rng.random(4000) < true_share
-    matches, decoys = rng.standard_normal((4000, 6)) + 1.2 * true[:, None], rng.standard_normal((4000, 6))
+    matches, decoys = rng.standard_normal((4000, 7)) + 1.2 * true[:, None], rng.standard_normal((4000, 7))
     found = confidences(matches, decoys, np.ones(4000))
     assert found.mean() == pytest.approx(true_share, abs=0.03)
     assert true[found >= 0.9].mean() >= 0.9
@@ -136,3 +136,15 @@ def test_routes_reach_every_language_and_grow_linearly(sizes):
     routes = choose_routes(langs, {})
     assert {lang for route in routes for lang in route} == set(langs)
     assert len(routes) == len(set(map(frozenset, routes))) == 2 * len(langs) - 3
+
+
+@given(seeds)
+def test_agreement_is_what_two_signatures_share_less_what_only_one_has(seed):
+    rng, slots = np.random.default_rng(seed), KINDS["concepts"].slots
+    a, b = signatures = np.zeros((2, 3), SIGNATURE)
+    signatures["ids"] = rng.integers(200, size=signatures["ids"].shape)
+    signatures["weights"] = rng.standard_normal(signatures["weights"].shape) / 10
+    for of_a, of_b, found in zip(a, b, agreement(a, b, "concepts"), strict=True):
+        dense = [np.bincount(each["ids"][slots], each["weights"][slots], 200) for each in (of_a, of_b)]
+        squares = sum(np.square(each["weights"][slots], dtype=float).sum() for each in (of_a, of_b)) / 2
+        assert found == pytest.approx((dense[0] @ dense[1] - squares / 2) / (squares + 0.02), abs=1e-4)
