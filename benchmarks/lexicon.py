@@ -11,7 +11,8 @@ from indexer.tokens import tokenize
 from pseudoalign import Workspace
 
 from .corpora import DATA, documents, gold_pairs
-from .word_sets import timed_command, word_set
+from .processes import timed_command
+from .word_sets import word_set
 
 HEADER = "| method | entries | P@1 | without identical pairs | by exact look-up | seconds |\n|---|---|---|---|---|---|"
 RUNS = {

@@ -15,7 +15,8 @@ from nltk.translate.phrase_based import phrase_extraction
 from pseudoalign.lexical.links import words
 from pseudoalign.lexical.phrase_table import fragments
 
-from .word_sets import WordSet, links_in, timed_command, word_set
+from .processes import timed_command
+from .word_sets import WordSet, links_in, word_set
 
 LONGEST = 7
 

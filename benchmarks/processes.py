@@ -3,11 +3,12 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import median
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import orjson
 
@@ -20,15 +21,23 @@ class Cost(NamedTuple):
     gigabytes: float
 
 
-def run(*arguments: object) -> Cost:
-    """One `pseudoalign` process, with its results thrown away."""
+def run(*arguments: object, output: IO[bytes] | int = subprocess.DEVNULL) -> Cost:
+    """One `pseudoalign` process."""
     start = time.perf_counter()
     words = [Path(sys.executable).with_name("pseudoalign"), *map(str, arguments)]
-    with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(words, stdout=output) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{arguments} failed")
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6)
+
+
+def timed_command(*arguments: object) -> tuple[list[str], float]:
+    """The lines that a command prints, and its seconds from start to exit."""
+    with tempfile.TemporaryFile() as output:
+        cost = run(*arguments, output=output)
+        output.seek(0)
+        return output.read().decode().split("\n")[:-1], cost.seconds
 
 
 def seconds(work: Callable[..., object], *arguments: object, times: int = 1) -> float:

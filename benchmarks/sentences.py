@@ -17,7 +17,7 @@ import galechurch
 from pseudoalign import sentences
 
 from .corpora import DATA
-from .word_sets import timed_command
+from .processes import timed_command
 
 NOVEL = DATA / "sentences" / "1984-ro-en"
 LANGS = ("ro", "en")

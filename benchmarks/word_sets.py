@@ -1,9 +1,6 @@
 """The gold sets of word alignment, and what the benchmarks on them share."""
 
 import re
-import subprocess
-import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,14 +44,3 @@ def word_set(name: str) -> WordSet:
 
 def links_in(lines: list[str], marks: str = "-") -> set[tuple[int, int, int]]:
     return {(n, int(i), int(j)) for n, line in enumerate(lines) for i, j in re.findall(rf"(\d+)[{marks}](\d+)", line)}
-
-
-def timed_command(*arguments: str) -> tuple[list[str], float]:
-    """The lines that a command prints, and its seconds from start to exit."""
-    start = time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, "-c", "from pseudoalign.cli.main import main; main()", *arguments],
-        stdout=subprocess.PIPE,
-        check=True,
-    )
-    return done.stdout.decode().split("\n")[:-1], time.perf_counter() - start

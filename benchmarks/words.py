@@ -15,7 +15,8 @@ import numpy as np
 from aligner.words.links import grow
 from aligner.words.spelling import unaccented
 
-from .word_sets import WordSet, links_in, timed_command, word_set
+from .processes import timed_command
+from .word_sets import WordSet, links_in, word_set
 
 
 def with_eflomal(data: WordSet, folder: Path) -> tuple[list[str], float]:

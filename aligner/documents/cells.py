@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from aligner.arrays import Floats, Ints, sample_rows, slices, unit_rows
+from aligner.arrays import Floats, Ints, sample_rows, slices
 from aligner.parallel import in_parallel
 
+from .k_means import closest, refined
 from .nearest import Nearest, best_columns, falling_keys, nearest, stacked
 
 _FEWEST_QUERIES, _FEWEST_DOCUMENTS = 8192, 16_384
@@ -28,12 +29,8 @@ class Cells:
     def __init__(self, base: Floats) -> None:
         count = int(len(base) ** 0.5)
         sample = base[sample_rows(len(base), 48 * count)]
-        centres = sample[sample_rows(len(sample), count)]
-        for _ in range(5):
-            cells = _by_cell(nearest(sample, centres, 1).rows, count)
-            centres = unit_rows(np.stack([sample[rows].sum(axis=0) for rows in cells]))
-        self._base, self._centres = base, centres
-        self._members = _by_cell(nearest(base, centres, 1).rows, count)
+        self._base, self._centres = base, refined(sample, sample[sample_rows(len(sample), count)], 5)
+        self._members = _by_cell(closest(base, self._centres), count)
 
     def nearest(self, queries: Floats, k: int, most_probed: int | None = None) -> Nearest:
         """A query visits its nearest cells, twice as many each time, until they bring it next to nothing new."""

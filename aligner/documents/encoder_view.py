@@ -11,15 +11,19 @@ from aligner.arrays import Floats, unit_rows
 from .space import Arrays, Collection
 
 
-def encoder_arrays(collections: Mapping[str, Collection], weights: Mapping[str, float]) -> dict[str, NDArray[Any]]:
-    """Each language's mean vector, which says only what the language is, and its weight: 1 unless given."""
+def encoder_arrays(collections: Mapping[str, Collection]) -> dict[str, NDArray[Any]]:
+    """Each language's mean vector, which says only what the language is, and a weight of 1."""
     arrays: dict[str, NDArray[Any]] = {}
     for lang, collection in collections.items():
         if collection.encoded is not None:
             # With few documents, their mean is mostly their own content.
             arrays[f"encoder.{lang}.mean"] = collection.encoded.sum(axis=0) / (len(collection) + 4)
-            arrays[f"encoder.{lang}.weight"] = np.array(weights.get(lang, 1), np.float32)
+            arrays[f"encoder.{lang}.weight"] = np.array(1, np.float32)
     return arrays
+
+
+def reweighed(arrays: Arrays, weights: Mapping[str, float]) -> dict[str, NDArray[Any]]:
+    return {**arrays, **{f"encoder.{lang}.weight": np.array(weight, np.float32) for lang, weight in weights.items()}}
 
 
 def encoder_block(arrays: Arrays, lang: str, collection: Collection) -> Floats:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from aligner.arrays import Bools, Ints, with_values
+from aligner.arrays import Bools, Floats, Ints, column_counts, with_values
+from aligner.parallel import sparse_dot
 from pseudoalign_types import PAIR_MARK
 
 from .vocabulary import Hashes, hash_terms, look_up
@@ -64,6 +65,14 @@ def skeletons(terms: Sequence[str]) -> Features:
 
 def damped(counts: csr_array) -> csr_array:
     return with_values(counts, 1 + np.log(counts.data.astype(np.float32)))
+
+
+def text_vectors(counts: csr_array, of_terms: csr_array, feature_vectors: Floats) -> Floats:
+    """The sum of each text's features' vectors, by way of its terms' vectors: those are several times fewer."""
+    used = np.flatnonzero(column_counts(counts))
+    if len(used) < counts.shape[1]:
+        counts, of_terms = counts[:, used], of_terms[used]
+    return sparse_dot(damped(counts), sparse_dot(of_terms, feature_vectors))
 
 
 def _are_words(terms: Sequence[str]) -> Bools:

@@ -21,8 +21,6 @@ from .scoring import Embedded
 from .space import Collection, Links, Space, pairs_between
 
 _LANDMARKS = 4096
-# The weight of dates suits `joint`. It is scaled down for a method whose scores lie closer together.
-_JOINT_SPREAD = 1.0
 
 type FitSpace = Callable[[Mapping[str, Collection], Links], Space]
 
@@ -67,7 +65,8 @@ def align_collections(
         arrays[f"usual_hubness.{lang}"] = np.array(embedded[lang].evidence["hubness"].mean())
 
     if matches is None:
-        arrays["date_scale"] = np.array(min(1, _spread(*list(embedded.values())[:2]) / _JOINT_SPREAD), np.float32)
+        # Dates would drown out a method whose scores lie close together.
+        arrays["date_scale"] = np.array(min(1, _spread(*list(embedded.values())[:2])), np.float32)
         sides = {lang: Side(*embedded[lang], collection.days) for lang, collection in collections.items()}
         matches = {
             (a, b): match(

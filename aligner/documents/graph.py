@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from aligner.arrays import Floats, Ints, column_counts, row_numbers, with_values
 from pseudoalign_types import PAIR_MARK, TermCounts
 
+from .nearest import best_columns
 from .space import Arrays
 from .vocabulary import Hashes, hash_terms, look_up, move_columns
 
@@ -88,25 +89,13 @@ def _is_little_work(queries: csr_array, postings: csr_array) -> bool:
 def from_lists(columns: Ints, values: Floats, width: int) -> csr_array:
     """A matrix from each row's columns and values, less those that are not positive."""
     found = values > 0
-    return _from_rows(values[found], columns[found], found.sum(axis=1), (len(values), width))
+    starts = np.concatenate([[0], np.cumsum(found.sum(axis=1))]).astype(np.int32)
+    return csr_array((values[found].astype(np.float32), columns[found].astype(np.int32), starts), (len(values), width))
 
 
 def largest(scores: Floats, k: int) -> csr_array:
     """The k largest positive values in each row of a dense block, ordered as in `nearest`."""
-    if not k or not scores.size:
-        return csr_array(scores.shape, dtype=np.float32)
-    k = min(k, scores.shape[1])
-    floors = np.maximum(np.partition(scores, -k, axis=1)[:, [-k]], np.finfo(scores.dtype).tiny)
-    rows, columns = np.divmod(np.flatnonzero(scores >= floors), scores.shape[1])
-    columns = columns[np.lexsort((-scores[rows, columns], rows))]
-    kept = np.arange(len(rows)) - np.searchsorted(rows, rows) < k
-    rows, columns = rows[kept], columns[kept]
-    return _from_rows(scores[rows, columns], columns, np.bincount(rows, minlength=len(scores)), scores.shape)
-
-
-def _from_rows(values: Floats, columns: Ints, lengths: Ints, shape: tuple[int, ...]) -> csr_array:
-    starts = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
-    return csr_array((values.astype(np.float32), columns.astype(np.int32), starts), shape=shape)
+    return from_lists(*best_columns(scores, k), scores.shape[1])
 
 
 @dataclass(frozen=True)

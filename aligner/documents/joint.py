@@ -58,8 +58,9 @@ def fit_joint(
         else:
             tables |= language_tables(lang, language.vocabulary[:0], language.idf[:0], points[:0].copy())
         progress("Fitting the space", done, len(collections))
-    arrays = miner.spelt_alike | miner.concepts(mined).arrays | miner.encoder
-    arrays |= fit_counterpart_words(collections, miner.with_known(mined))
+    in_hand = miner.with_known(mined)
+    arrays = miner.spelt_alike | miner.concepts(in_hand).arrays | miner.encoder
+    arrays |= fit_counterpart_words(collections, in_hand)
     arrays |= {
         "topic_dimensions": np.array(topical.shape[1]),
         "topic_weight": np.array(topic_weight(reliable.values())),

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, unit_rows
-from aligner.parallel import sparse_dot
 
-from .features import damped, subwords
+from .features import subwords, text_vectors
 from .space import Arrays, Collection
 from .vocabulary import Hashes
 
@@ -30,8 +29,7 @@ class JointSpace:
         weights = csr_array(
             (of_terms.data * scales[of_terms.indices], columns, of_terms.indptr), (of_terms.shape[0], len(used))
         )
-        # By way of each term's vector: the texts have several times fewer terms than subwords.
-        return unit_rows(sparse_dot(damped(collection.counts.matrix), sparse_dot(weights, vectors[used])))
+        return unit_rows(text_vectors(collection.counts.matrix, weights, vectors[used]))
 
     def arrays(self) -> Arrays:
         return {"joint.languages": np.array(self.languages), **self.tables}

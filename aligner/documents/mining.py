@@ -9,7 +9,7 @@ from aligner.parallel import for_each
 from pseudoalign_types import Progress
 
 from .concepts import Concepts, Stems, fit_concepts
-from .encoder_view import encoder_arrays, encoder_block
+from .encoder_view import encoder_arrays, encoder_block, reweighed
 from .held_out import HeldOut
 from .lags import fit_lag_prior
 from .matching import Matches, Side, match
@@ -52,7 +52,8 @@ class Miner:
         progress("Weighing terms", 0, 2)
         samples = {lang: counts_of(c.counts, sample_rows(len(c), _SAMPLE)) for lang, c in collections.items()}
         self.spelt_alike = fit_spelt_alike(samples)
-        self.encoder = encoder_arrays(collections, {})
+        self.encoder = self._unweighted = encoder_arrays(collections)
+        self._encoded = {lang: encoder_block(self.encoder, lang, each) for lang, each in collections.items()}
         progress("Weighing terms", 1, 2)
         self.languages = for_each(lambda lang: Language(collections[lang].counts), collections)
         self._stems = for_each(lambda lang: Stems(collections[lang].counts), collections)
@@ -87,8 +88,8 @@ class Miner:
     def regress(self, stories: Stories) -> dict[str, Ridge]:
         return for_each(lambda lang: Ridge.of(self.languages[lang], stories.rows[lang]), stories.rows)
 
-    def concepts(self, mined: Links) -> Concepts:
-        return fit_concepts(self._stems, self.with_known(mined))
+    def concepts(self, links: Links) -> Concepts:
+        return fit_concepts(self._stems, links)
 
     def with_known(self, mined: Links) -> Links:
         return {r: np.vstack([pairs_between(self.known, *r), pairs_between(mined, *r)]) for r in self.routes}
@@ -97,12 +98,14 @@ class Miner:
         documents = sum(map(len, self.collections.values()))
         stories = join_stories(self.known, mined, np.clip(_COORDINATES // documents, _FEWEST_STORIES, _MOST_STORIES))
         ridges = self.regress(stories)
-        if self.encoder:
-            self._reweigh_encoder(stories, ridges)
-        concepts, in_hand = self.concepts(mined), self.with_known(mined)
+        weights = self._encoder_weights(stories, ridges) if self.encoder else {}
+        self.encoder = reweighed(self._unweighted, weights)
+        in_hand = self.with_known(mined)
+        concepts = self.concepts(in_hand)
         self._sign(concepts.arrays, ["concepts"])
         concepts.hold_out(self._signatures, in_hand)
-        sides = {lang: self._side(lang, stories, ridges.get(lang)) for lang in self.collections}
+        asked = {lang for route in probes for lang in route}
+        sides = {lang: self._side(lang, stories, ridges.get(lang), weights.get(lang, 1)) for lang in asked}
         found = {}
         for (a, b), count in probes.items():
             prior = fit_lag_prior(sides[a].days, sides[b].days, in_hand[a, b])
@@ -117,28 +120,27 @@ class Miner:
             self.collections,
         )
 
-    def _side(self, lang: str, stories: Stories, ridge: Ridge | None) -> Side:
+    def _side(self, lang: str, stories: Stories, ridge: Ridge | None, encoder_weight: float) -> Side:
         collection, signatures = self.collections[lang], self._signatures[lang]
-        encoded, sizes = encoder_block(self.encoder, lang, collection), collection.counts.matrix.sum(axis=1)
-
+        sizes = collection.counts.matrix.sum(axis=1)
         held_out = HeldOut(self.languages[lang], stories, lang, ridge, len(collection))
 
         def embed(rows: Ints) -> Embedded:
-            return compose([held_out.vectors(rows), encoded[rows]], signatures[rows], sizes[rows])
+            encoded = self._encoded[lang][rows] * encoder_weight**0.5
+            return compose([held_out.vectors(rows), encoded], signatures[rows], sizes[rows])
 
         own_columns = np.full(len(collection), -1)
         if ridge:
             own_columns[stories.rows[lang]] = stories.numbers[lang]
         return Side(*in_blocks(embed, len(collection), held_out.block), collection.days, own_columns)
 
-    def _reweigh_encoder(self, stories: Stories, ridges: Mapping[str, Ridge]) -> None:
-        plain = encoder_arrays(self.collections, {})
+    def _encoder_weights(self, stories: Stories, ridges: Mapping[str, Ridge]) -> dict[str, float]:
         own = {
             lang: HeldOut(self.languages[lang], stories, lang, ridges[lang], len(rows)).vectors(rows)
             for lang, rows in stories.rows.items()
         }
-        views = {lang: encoder_block(plain, lang, self.collections[lang])[rows] for lang, rows in stories.rows.items()}
-        self.encoder = encoder_arrays(self.collections, encoder_weights(stories, own, views, self.routes))
+        encoded = {lang: self._encoded[lang][rows] for lang, rows in stories.rows.items()}
+        return encoder_weights(stories, own, encoded, self.routes)
 
 
 def worth_learning(found: Found, guesses: float = 0) -> Links:

@@ -21,19 +21,23 @@ class Nearest(NamedTuple):
 
 
 def best_columns(scores: Floats, k: int) -> Nearest:
-    """The k largest of each row."""
+    """The k largest of each row. Of equal scores, the lower column comes first."""
     count, width = scores.shape
     k = min(k, width)
     stride = int((width / max(k, 1)) ** 0.5)
-    if stride < 4:
-        return _sorted_best(np.broadcast_to(np.arange(width), scores.shape), scores, k)
+    if stride < 4 or not k:
+        return _sorted_best(np.arange(width), scores, k)
     # The k largest lie in the k groups with the largest maxima, and a maximum costs far less than a selection.
     groups = width // stride
     maxima = scores[:, : groups * stride].reshape(count, stride, groups).max(axis=1)
     chosen = np.argpartition(maxima, -k, axis=1)[:, None, -k:] + groups * np.arange(stride)[:, None]
     rest = np.broadcast_to(np.arange(groups * stride, width), (count, width - groups * stride))
     columns = np.hstack([chosen.reshape(count, stride * k), rest])
-    return _sorted_best(columns, scores.take(columns + width * np.arange(count)[:, None]), k)
+    best = _sorted_best(columns, scores.take(columns + width * np.arange(count)[:, None]), k)
+    # A group that was passed over may hold an equal of the last score, in a lower column.
+    if len(tied := np.flatnonzero(np.count_nonzero(maxima >= best.scores[:, -1:], axis=1) > k)):
+        best.rows[tied], best.scores[tied] = _sorted_best(np.arange(width), scores[tied], k)
+    return best
 
 
 def merge(found: list[Nearest], k: int) -> Nearest:
@@ -74,7 +78,6 @@ def falling_keys(scores: Floats) -> Ints:
 
 
 def _sorted_best(columns: Ints, scores: Floats, k: int) -> Nearest:
-    """Of equal scores, the lower column comes first."""
     keys = falling_keys(scores) << 32 | columns
     if 0 < 2 * k < keys.shape[1]:
         keys = np.partition(keys, k, axis=1)[:, :k]

@@ -18,7 +18,7 @@ from aligner.arrays import (
 from aligner.parallel import sparse_dot
 from pseudoalign_types import TermCounts
 
-from .features import damped, subwords
+from .features import damped, subwords, text_vectors
 from .graph import dot_products
 
 RIDGE = 2.0
@@ -48,11 +48,8 @@ class Language:
         return unit_sparse_rows(damped(self._counts[rows]) @ self._of_terms)
 
     def project(self, rows: Ints, feature_vectors: Floats) -> Floats:
-        """`features(rows) @ feature_vectors` up to scale, by way of the terms' vectors."""
-        counts = damped(self._counts[rows])
-        used = np.flatnonzero(column_counts(counts))
-        vectors: Floats = counts[:, used] @ (self._of_terms[used] @ feature_vectors)
-        return vectors
+        """`features(rows) @ feature_vectors` up to scale."""
+        return text_vectors(self._counts[rows], self._of_terms, feature_vectors)
 
 
 @dataclass(frozen=True)

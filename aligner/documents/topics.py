@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csc_array
 
 from aligner.arrays import Floats, Ints, unit_rows, with_values
 from pseudoalign_types import PAIR_MARK, TermCounts
+
+from .k_means import closest, members, refined
 
 MOST_TOPICS = 24
 _DIRECTIONS = 40
@@ -41,13 +43,7 @@ class Topics:
 
     def nearest(self, points: Floats) -> Ints:
         """The topic of each reduced vector."""
-        topics: Ints = (points @ self.centres.T).argmax(axis=1)
-        return topics
-
-
-def _members(topics: Ints, count: int) -> csr_array:
-    """topics × documents, with a 1 where the document belongs."""
-    return csr_array((np.ones(len(topics), np.float32), (topics, np.arange(len(topics)))), (count, len(topics)))
+        return closest(points, self.centres)
 
 
 def _k_means(points: Floats, count: int, random: np.random.Generator) -> Floats:
@@ -60,16 +56,15 @@ def _k_means(points: Floats, count: int, random: np.random.Generator) -> Floats:
         outcomes = np.maximum(drawn @ points.T, closeness)
         best = outcomes.sum(axis=1).argmax()
         centres, closeness = np.vstack([centres, drawn[best]]), outcomes[best]
-    for _ in range(_ROUNDS):
-        centres = unit_rows(_members((points @ centres.T).argmax(axis=1), count) @ points)
-    sizes = np.bincount((points @ centres.T).argmax(axis=1), minlength=count)
+    centres = refined(points, centres, _ROUNDS)
+    sizes = np.bincount(closest(points, centres), minlength=count)
     return centres[np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]]
 
 
 def distinctive_terms(counts: TermCounts, topics: Ints, count: int, *, most: int = 10) -> list[list[str]]:
     """For each of `count` topics, the words of one language that stand in many of its documents and in few others."""
     present = with_values(counts.matrix, np.ones(counts.matrix.nnz, np.float32))
-    inside = _members(topics, count) @ present
+    inside = members(topics, count) @ present
     everywhere = inside.sum(axis=0)
     sizes = np.bincount(topics, minlength=count)
     postings = present.tocsc()

@@ -1,13 +1,15 @@
 """How much a second view of the documents should count, judged on held-out pairs."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from scipy.special import logsumexp
 
-from aligner.arrays import Floats, sample_rows
+from aligner.arrays import Floats, Ints, sample_rows
 
 from .matching import CONFIDENT, Matches
+from .nearest import best_columns
+from .routes import Route
 from .stories import Stories
 
 type Views = Mapping[str, Floats]
@@ -29,29 +31,28 @@ def topic_weight(found: Iterable[Matches]) -> float:
     return float(np.clip(_TOPIC_WEIGHT_PER_LEAD * (np.quantile(leads, 0.03) - _SPARE_LEAD), *_TOPIC_WEIGHTS))
 
 
-def encoder_weights(stories: Stories, fine: Views, encoded: Views, edges: list[tuple[str, str]]) -> dict[str, float]:
+def encoder_weights(stories: Stories, fine: Views, encoded: Views, routes: list[Route]) -> dict[str, float]:
     """For each language with enough pairs, the weight under which its partners are likeliest among their rivals."""
     weights: dict[str, float] = {}
-    for edge, own, other in _contests(stories, fine, encoded, edges):
-        sharpness = np.geomspace(4, 64, 9)[:, None, None]
-        logits = (sharpness * (own + weight * other) / (1 + weight) for weight in _ENCODER_WEIGHTS)
-        fits = [(each[..., 0] - logsumexp(each, axis=2)).mean(axis=1).max() for each in logits]
-        for lang in edge:
-            weights[lang] = max(weights.get(lang, 0), float(_ENCODER_WEIGHTS[np.argmax(fits)]))
+    for a, b in routes:
+        if a not in stories.rows or b not in stories.rows:
+            continue
+        _, asking, partners = np.intersect1d(stories.numbers[a], stories.numbers[b], return_indices=True)
+        if len(asking) >= 10:
+            tested = sample_rows(len(asking), _TESTED)
+            own, other = (view[a][asking[tested]] @ view[b].T for view in (fine, encoded))
+            weight = _likeliest_weight(own, other, partners[tested])
+            weights |= {lang: max(weights.get(lang, 0), weight) for lang in (a, b)}
     return weights
 
 
-def _contests(
-    stories: Stories, first: Views, second: Views, edges: list[tuple[str, str]]
-) -> Iterator[tuple[tuple[str, str], Floats, Floats]]:
-    """Under both views, the scores of some documents against their partner (column 0) and its closest rivals."""
-    for a, b in edges:
-        if a in stories.rows and b in stories.rows:
-            _, asking, partners = np.intersect1d(stories.numbers[a], stories.numbers[b], return_indices=True)
-            if len(asking) >= 10:
-                tested = sample_rows(len(asking), _TESTED)
-                own, other = (view[a][asking[tested]] @ view[b].T for view in (first, second))
-                both = own + other
-                both[np.arange(len(tested)), partners[tested]] = np.inf
-                columns = np.argsort(-both, axis=1)[:, :_RIVALS]
-                yield (a, b), np.take_along_axis(own, columns, axis=1), np.take_along_axis(other, columns, axis=1)
+def _likeliest_weight(own: Floats, other: Floats, partners: Ints) -> float:
+    """`own` and `other` hold the scores under each view of some documents (rows) against their candidates."""
+    both = own + other
+    both[np.arange(len(partners)), partners] = np.inf
+    partner_first = best_columns(both, _RIVALS).rows
+    own, other = (np.take_along_axis(scores, partner_first, axis=1) for scores in (own, other))
+    sharpness = np.geomspace(4, 64, 9)[:, None, None]
+    logits = (sharpness * (own + weight * other) / (1 + weight) for weight in _ENCODER_WEIGHTS)
+    fits = [(each[..., 0] - logsumexp(each, axis=2)).mean(axis=1).max() for each in logits]
+    return float(_ENCODER_WEIGHTS[np.argmax(fits)])

@@ -23,7 +23,7 @@ seeds = st.integers(0, 1000)
 
 
 @given(seeds, st.integers(0, 2500), st.integers(1, 40), st.sampled_from([None, 0.02, 0.95]), st.sampled_from([1, 300]))
-def test_nearest_is_exact_and_breaks_ties_among_those_it_keeps_by_row(seed, size, k, share, count):
+def test_nearest_is_exact_and_breaks_ties_by_row(seed, size, k, share, count):
     rng = np.random.default_rng(seed)
     queries, base = (rng.integers(-9, 10, (rows, 6)).astype(np.float32) for rows in (count, size))
     allowed = None if share is None else rng.random(size) < share
@@ -32,7 +32,8 @@ def test_nearest_is_exact_and_breaks_ties_among_those_it_keeps_by_row(seed, size
     expected = -np.sort(-products, axis=1)[:, :k]
     assert np.array_equal(scores[np.isfinite(scores)], expected[np.isfinite(expected)])
     assert np.array_equal(np.take_along_axis(products, rows, axis=1), scores)
-    assert (np.diff(rows, axis=1)[scores[:, 1:] == scores[:, :-1]] > 0).all()
+    in_order = np.argsort(-products, axis=1, kind="stable")[:, :k]
+    assert np.array_equal(rows[np.isfinite(scores)], in_order[np.isfinite(expected)])
 
 
 def test_cells_find_nearly_every_close_partner():
