@@ -1,12 +1,13 @@
 """Ranking quality of every method, and of neural encoders, on the same splits.
 
-    uv run --extra encoder python -m benchmarks.quality [--cases PATTERN] [--columns NAME...]
+    uv run --extra encoder python -m benchmarks.quality [--cases PATTERN] [--columns NAME...] [--bfloat16]
 
 An encoder alone goes through the same hubness correction and date prior as our methods. Its vectors are cached, and so
 is each finished cell, in benchmarks/cache/: the whole table takes LaBSE many hours on two cores.
 """
 
 import argparse
+import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -24,7 +25,7 @@ from aligner.documents.nearest import nearest
 from aligner.documents.space import Arrays, Collection, Links, part_of
 from aligner.parallel import one_blas_thread
 from indexer.counting import count_terms
-from pseudoalign.encoder import encode
+from pseudoalign.encoder import encode, load
 from pseudoalign_types import NO_DAY, Document, no_progress
 
 from .corpora import CACHE, documents, gold_pairs
@@ -170,8 +171,14 @@ def main() -> None:
     parser.add_argument("--cases", default="", help="a regular expression")
     parser.add_argument("--columns", nargs="+", default=COLUMNS, choices=[*COLUMNS, "anchors", "joint+MiniLM"])
     parser.add_argument("--fresh", action="store_true", help="measure cached cells again")
+    parser.add_argument("--bfloat16", action="store_true", help="much quicker on a processor that has it")
     options = parser.parse_args()
-    (folder := CACHE / "quality").mkdir(parents=True, exist_ok=True)
+    cache = CACHE / ("bfloat16" if options.bfloat16 else "float32")
+    os.environ["PSEUDOALIGN_CACHE"] = str(cache)
+    if options.bfloat16:
+        for encoder in ENCODERS.values():
+            load(encoder).bfloat16()
+    (folder := cache / "quality").mkdir(parents=True, exist_ok=True)
     print("| case |", " | ".join(options.columns), "|\n|---|" + "---|" * len(options.columns))
     for name, case in CASES.items():
         if re.search(options.cases, name):
