@@ -17,6 +17,7 @@ from .space import pairs_among
 
 CONFIDENT = 0.5
 """The default cut-off: a pair that is more likely right than wrong."""
+SURE = 0.9
 
 _DATE_WEIGHT = 0.015
 _DEPTH, _DATED_DEPTH = 16, 48
@@ -44,6 +45,8 @@ class Matches(NamedTuple):
     """By how much each pair's score beats that of its best rival."""
     known_ranks: Ints
     """The rank of each known pair's second document among the candidates of its first, or 0 if it is not there."""
+    confirmed: bool = False
+    """Whether the confident pairs, by their words alone, were shown to predict each other."""
 
     def confident(self) -> Ints:
         return self.pairs[self.confidence >= CONFIDENT]
@@ -52,9 +55,9 @@ class Matches(NamedTuple):
     def reliable(self) -> bool:
         """Whether there is more to these matches than unrelated collections would show."""
         recovered = np.count_nonzero(self.known_ranks == 1)
-        if recovered >= max(3, len(self.known_ranks) / 5):
+        if self.confirmed or recovered >= max(3, len(self.known_ranks) / 5):
             return True
-        return bool(np.count_nonzero(self.confidence >= 0.9) >= max(_RELIABLE * len(self.pairs), 3))
+        return bool(np.count_nonzero(self.confidence >= SURE) >= max(_RELIABLE * len(self.pairs), 3))
 
 
 def match(a: Side, b: Side, prior: Floats, known: Ints, refused: Ints, probes: Ints | None = None) -> Matches:

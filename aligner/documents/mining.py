@@ -12,7 +12,8 @@ from .concepts import Concepts, Stems, fit_concepts
 from .encoder_view import encoder_arrays, encoder_block, reweighed
 from .held_out import HeldOut
 from .lags import fit_lag_prior
-from .matching import Matches, Side, match
+from .matching import SURE, Matches, Side, match
+from .nearest import nearest
 from .ridge import Language, Ridge
 from .routes import PROBES, Route
 from .scoring import Embedded, compose, in_blocks
@@ -30,10 +31,11 @@ _MOST_ROUNDS = 10
 _GUESSES = (0.2, 0.3, 0.3)
 _SETTLED = 0.02
 _NEARLY_ALL = 0.95
-_SURE = 0.9
 _WANTED_PAIRS = 2048
 _TESTED_KNOWN = 256
 _SAMPLE = 32_768
+# Among unrelated collections, whose guesses lean on each other, up to 9 were seen to pass.
+_LEAST_CONFIRMED = 16
 
 type Found = Mapping[Route, Matches]
 
@@ -72,16 +74,17 @@ class Miner:
             self._progress("Finding pairs", number, _MOST_ROUNDS + 1)
             found, asked, earlier = self._round(mined, probes), probes, yields
             mined = worth_learning(found, _GUESSES[number] if number < len(_GUESSES) else 0)
-            yields = {r: np.count_nonzero(found[r].confidence >= _SURE) / asked[r] for r in found}
+            yields = {r: np.count_nonzero(found[r].confidence >= SURE) / asked[r] for r in found}
             if number and all(_settled(yields[route], earlier[route], number) for route in found):
                 break
             # Where few documents have a partner, more of them have to ask.
             probes = {r: min(sizes[r], max(asked[r], int(_WANTED_PAIRS / max(yields[r], 1 / 8)))) for r in found}
         self._progress("Finding pairs", _MOST_ROUNDS, _MOST_ROUNDS + 1)
         # What was guessed about an unrelated language must not linger in the others.
+        found = self._judged(found)
         reliable: Found = {route: matches for route, matches in found.items() if matches.reliable}
         if reliable and (asked != sizes or len(reliable) < len(found)):
-            reliable = self._round(worth_learning(reliable), {route: sizes[route] for route in reliable})
+            reliable = self._judged(self._round(worth_learning(reliable), {route: sizes[route] for route in reliable}))
         self._progress("Finding pairs", _MOST_ROUNDS + 1, _MOST_ROUNDS + 1)
         return {**found, **reliable}
 
@@ -113,6 +116,22 @@ class Miner:
             asking = np.union1d(sample_rows(len(sides[a].days), count), known[:_TESTED_KNOWN, 0])
             found[a, b] = match(sides[a], sides[b], prior, known, refused, asking)
         return found
+
+    def _judged(self, found: Found) -> Found:
+        return {
+            r: m if m.reliable else m._replace(confirmed=self._confirms(r, m.confident())) for r, m in found.items()
+        }
+
+    def _confirms(self, route: Route, pairs: Ints) -> bool:
+        """Whether enough of the pairs come first under a regression on the others, with no other evidence."""
+        if len(pairs) < _LEAST_CONFIRMED:
+            return False
+        stories = join_stories({}, {route: pairs}, _FEWEST_STORIES)
+        ridges, pairs = self.regress(stories), pairs[:_FEWEST_STORIES]
+        a, b = (HeldOut(self.languages[x], stories, x, ridges[x], len(self.collections[x])) for x in route)
+        rivals = np.union1d(pairs[:, 1], sample_rows(len(self.collections[route[1]]), PROBES))
+        best = rivals[nearest(a.vectors(pairs[:, 0]), b.vectors(rivals), 1).rows[:, 0]]
+        return bool(np.count_nonzero(best == pairs[:, 1]) >= _LEAST_CONFIRMED)
 
     def _sign(self, arrays: Arrays, kinds: list[str]) -> None:
         for_each(
@@ -148,7 +167,7 @@ def worth_learning(found: Found, guesses: float = 0) -> Links:
     links = {}
     for route, matches in found.items():
         pairs = matches.pairs[: max(len(matches.confident()), int(guesses * len(matches.pairs)))].copy()
-        np.random.default_rng(0).shuffle(pairs[: np.count_nonzero(matches.confidence >= _SURE)])
+        np.random.default_rng(0).shuffle(pairs[: np.count_nonzero(matches.confidence >= SURE)])
         links[route] = pairs
     return links
 

@@ -98,8 +98,17 @@ def test_a_near_duplicate_does_not_cost_a_story_its_pair(tmp_path):
     assert sum(map(is_right, found)) >= 0.95 * max(len(found), len(TESTED))
 
 
-def test_unrelated_collections_are_called_so(tmp_path, caplog):
-    workspace, report = aligned(tmp_path, news("en", STORIES) + news("ru", STORIES, world=1))
+def test_a_few_stories_in_common_are_found_with_no_known_pairs(tmp_path):
+    workspace, report = aligned(tmp_path, news("en", range(600)) + news("ru", range(570, 1170), kept=0.95))
+    assert report.untied == []
+    assert sum(map(is_right, found := workspace.pairs())) >= 0.8 * max(len(found), 30)
+    workspace.index(news("ru", range(3), kept=1))
+    assert {"ru0", "ru1", "ru2"} & {pair.id_b for pair in workspace.pairs() if is_right(pair)}
+
+
+@pytest.mark.parametrize("world", [1, 2, 3])
+def test_unrelated_collections_are_called_so(tmp_path, caplog, world):
+    workspace, report = aligned(tmp_path, news("en", STORIES) + news("ru", STORIES, world=world))
     assert report.untied == ["en", "ru"]
     assert "no reliable alignment" in caplog.text
     assert workspace.pairs() == []
