@@ -39,6 +39,10 @@ def without(rows: Documents, keys: set[Key]) -> Documents:
     return [row for row in rows if (row["lang"], row["id"]) not in keys]
 
 
+def orphaned(rows: Documents, known: Pairs, tested: Pairs) -> tuple[Documents, Pairs, Pairs]:
+    return without(rows, {pair[n % 5 % 2] for n, pair in enumerate(tested) if n % 5}), known, tested[::5]
+
+
 def cases() -> Iterator[tuple[str, Documents, Pairs, Pairs]]:
     rows, known, tested = corpus("lanka-hiru", "en", "si")
     yield "lanka-hiru en si", rows, known, tested
@@ -52,14 +56,15 @@ def cases() -> Iterator[tuple[str, Documents, Pairs, Pairs]]:
     )
     dates = random.Random(0).sample([row["date"] for row in rows], len(rows))
     yield "the same, dates shuffled", [r | {"date": date} for r, date in zip(rows, dates, strict=True)], known, tested
+    yield "the same, four pairs in five lose one side", *orphaned(rows, known, tested)
+    yield "that, with no known pairs", *orphaned(rows, [], known + tested)
     yield "lanka-hiru en ta", *corpus("lanka-hiru", "en", "ta")
     rows, known, tested = corpus("libreoffice-help", "en", "om")
     paired = {key for pair in known + tested for key in pair}
     yield "libreoffice-help en om (near-duplicates)", [r for r in rows if (r["lang"], r["id"]) in paired], known, tested
     rows, known, tested = corpus("kyoto", "en", "ja")
     yield "kyoto en ja", rows, known, tested
-    orphaned = {pair[n % 5 % 2] for n, pair in enumerate(tested) if n % 5}
-    yield "the same, four pairs in five lose one side", without(rows, orphaned), known, tested[::5]
+    yield "the same, four pairs in five lose one side", *orphaned(rows, known, tested)
     yield "lanka-hiru en against kyoto ja (unrelated)", documents("lanka-hiru", "en") + documents("kyoto", "ja"), [], []
 
 

@@ -19,10 +19,11 @@ import orjson
 
 from aligner.arrays import Floats, Ints, unit_rows
 from aligner.documents import model as models
-from aligner.documents.fitting import align_collections
+from aligner.documents.fitting import Alignment, align_collections
+from aligner.documents.lags import fit_lag_prior
 from aligner.documents.methods import other_method
 from aligner.documents.nearest import nearest
-from aligner.documents.space import Arrays, Collection, Links, part_of
+from aligner.documents.space import Arrays, Collection, Links, pairs_between, part_of
 from aligner.parallel import one_blas_thread
 from indexer.counting import count_terms
 from pseudoalign.encoder import encode, load
@@ -105,7 +106,8 @@ def measure(case: Case, column: str) -> float | None:
     early = [np.setdiff1d(np.arange(len(s)), tested[: case.late, n]) for n, s in enumerate(sides)]
     links = {("a", "b"): np.column_stack([np.searchsorted(early[n], known[:, n]) for n in (0, 1)])}
     fitted = {lang: part_of(whole[lang], rows) for lang, rows in zip("ab", early, strict=True)}
-    model = align_collections(fitted, links if case.known else {}, other_method=_method(method)).model
+    fit = align_collections(fitted, links if case.known else {}, other_method=_method(method))
+    model = _with_dates_as_joint(fit, fitted, links["a", "b"]) if method in ENCODERS else fit.model
     embedded = {lang: model.embed(lang, collection) for lang, collection in whole.items()}
 
     if case.figure == "queries":
@@ -155,6 +157,13 @@ def _method(name: str) -> tuple[str, Callable[[Mapping[str, Collection], Links],
         return other_method(name, {}, no_progress)
     models.SPACES["encoder"] = __name__, "EncoderSpace"
     return "encoder", lambda collections, links: EncoderSpace()
+
+
+def _with_dates_as_joint(fit: Alignment, collections: Mapping[str, Collection], known: Ints) -> models.Model:
+    """At their full weight, and with a prior learnt from the pairs found as well as the known ones."""
+    found = pairs_between({route: matches.confident() for route, matches in fit.matches.items()}, "a", "b")
+    prior = fit_lag_prior(collections["a"].days, collections["b"].days, np.vstack([known, found]))
+    return models.Model({**fit.model.arrays, "date_scale": np.array(1), "lags.a.b": prior})
 
 
 def _ranked(rows: Ints, scores: Floats) -> Ints:
