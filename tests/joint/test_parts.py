@@ -11,6 +11,7 @@ from aligner.documents.cells import Cells, nearest_in_cells
 from aligner.documents.features import skeletons, subwords
 from aligner.documents.held_out import HeldOut
 from aligner.documents.lags import fit_lag_prior, lag_bins, reversed_prior
+from aligner.documents.matching import Side, _lengths_left
 from aligner.documents.nearest import nearest
 from aligner.documents.ridge import RIDGE, Language, Ridge
 from aligner.documents.routes import choose_routes
@@ -149,3 +150,18 @@ def test_agreement_is_what_two_signatures_share_less_what_only_one_has(seed):
         dense = [np.bincount(each["ids"][slots], each["weights"][slots], 200) for each in (of_a, of_b)]
         squares = sum(np.square(each["weights"][slots], dtype=float).sum() for each in (of_a, of_b)) / 2
         assert found == pytest.approx((dense[0] @ dense[1] - squares / 2) / (squares + 0.02), abs=1e-4)
+
+
+@given(seeds)
+def test_rivals_are_compared_without_either_ones_own_story(seed):
+    rng, rows = np.random.default_rng(seed), np.arange(6)
+    sides = []
+    for own_columns in (rows, rng.permutation(6)):
+        vectors = rng.uniform(0.5, 1, (6, 12)).astype(np.float32)
+        vectors[rows, own_columns] = 0
+        sides.append(Side(unit_rows(vectors), None, rows, own_columns))
+    a, b = sides
+    lengths = _lengths_left(a, rows[:, None], b, rows) * _lengths_left(b, rows, a, rows[:, None])
+    for (i, j), cosine in np.ndenumerate(a.vectors @ b.vectors.T / lengths):
+        both = unit_rows(np.delete([a.vectors[i], b.vectors[j]], [a.own_columns[i], b.own_columns[j]], axis=1))
+        assert cosine == pytest.approx(both[0] @ both[1], abs=1e-5)
