@@ -46,6 +46,7 @@ class PairTable:
     def __init__(self, source: EmbeddedSource, a: str, b: str) -> None:
         self._source, self._tables = source, source.snapshot.tables
         self.shelves = source.shelf(a), source.shelf(b)
+        self._saved = self._tables.get(f"pairs.{a}.{b}")
         right, self._refused = (
             pairs_between(resolve(source.snapshot, marked(source.snapshot, right=mark)).links, a, b)
             for mark in (True, False)
@@ -55,30 +56,27 @@ class PairTable:
 
     def found(self) -> Scored:
         """One-to-one pairs of the documents that are in no known pair, the most confident first."""
-        name = ".".join(shelf.lang for shelf in self.shelves)
-        if f"pairs.{name}" not in self._tables:
+        if self._saved is None:
             # Two documents that were paired with the same third one now look alike, rightly or not.
-            rows, confidence = self._match(None, tied=False)
+            rows, confidence = self._match(None)
             trust = self._trust(self.shelves[0])[rows[:, 0]] * self._trust(self.shelves[1])[rows[:, 1]]
             return _best_first(rows, np.minimum(confidence, trust))
-        rows, confidence = self._rows(self._tables[f"pairs.{name}"]), self._tables[f"confidence.{name}"]
+        name = ".".join(shelf.lang for shelf in self.shelves)
+        rows, confidence = self._rows(self._saved), self._tables[f"confidence.{name}"]
         kept = self._allowed(rows) & _apart(rows, self.known)
         rows, confidence = rows[kept], confidence[kept]
         late = [np.flatnonzero(shelf.serials >= self._source.snapshot.commit.fitted_serial) for shelf in self.shelves]
         if not any(map(len, late)):
             return rows, confidence
-        more, more_confidence = self._match(late, tied=len(self._tables[f"pairs.{name}"]) > 0)
+        more, more_confidence = self._match(late)
         new = (np.isin(more[:, 0], late[0]) | np.isin(more[:, 1], late[1])) & _apart(
             more, rows[confidence >= CONFIDENT]
         )
         kept = _apart(rows, more[new])
         return _best_first(np.vstack([rows[kept], more[new]]), np.concatenate([confidence[kept], more_confidence[new]]))
 
-    def _match(self, late: Sequence[Ints] | None, *, tied: bool) -> Scored:
-        """Match everything, or the late documents together with enough others to calibrate by.
-
-        If `align` found the two languages `tied`, they need not prove it again.
-        """
+    def _match(self, late: Sequence[Ints] | None) -> Scored:
+        """Match everything, or the late documents together with enough others to calibrate by."""
         prior = self._source.embedder.model.lag_prior(*(shelf.lang for shelf in self.shelves))
         a, b = map(self._side, self.shelves)
         probes = None
@@ -86,6 +84,8 @@ class PairTable:
             suitors = nearest_in_cells(b.vectors[late[1]], a.vectors, _SUITORS).rows
             probes = np.unique(np.concatenate([late[0], suitors.ravel(), sample_rows(len(a.days), PROBES)]))
         matches = match(a, b, prior, self.known, self._refused, probes)
+        # Languages that `align` tied need not prove it again.
+        tied = self._saved is not None and len(self._saved) > 0
         kept = slice(None if tied or matches.reliable else 0)
         return matches.pairs[kept], matches.confidence[kept]
 

@@ -5,8 +5,8 @@ import numpy as np
 from aligner.arrays import Floats, Ints, sample_rows, slices
 from aligner.parallel import in_parallel
 
-from .k_means import closest, refined
-from .nearest import Nearest, best_columns, falling_keys, nearest, stacked
+from .k_means import refined
+from .nearest import Nearest, best_columns, closest, falling_keys, nearest, stacked
 
 _FEWEST_QUERIES, _FEWEST_DOCUMENTS = 8192, 16_384
 _ALWAYS_PROBED = 16

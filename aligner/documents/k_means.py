@@ -5,11 +5,7 @@ from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints, unit_rows
 
-from .nearest import nearest
-
-
-def closest(points: Floats, centres: Floats) -> Ints:
-    return nearest(points, centres, 1).rows[:, 0]
+from .nearest import closest
 
 
 def members(clusters: Ints, count: int) -> csr_array:

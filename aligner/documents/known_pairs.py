@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from aligner.arrays import Ints
 from pseudoalign_types import PseudoalignError, TermCounts
 
-from .nearest import nearest
+from .nearest import closest
 from .space import Collection, Links, Space, counts_of, part_of
 
 type Halves = Mapping[str, TermCounts]
@@ -83,7 +83,7 @@ def known_halves(
             space.embed(a, part_of(collections[a], rows[a][gaps])),
             space.embed(b, part_of(collections[b], pool)),
         )
-        rows[b][gaps] = pool[nearest(sources, targets, 1).rows[:, 0]]
+        rows[b][gaps] = pool[closest(sources, targets)]
     if any((each < 0).any() for each in rows.values()):
         raise PseudoalignError(f"The {count} known pairs in use do not link all the languages. Raise --max-anchors.")
     return {lang: counts_of(collections[lang].counts, each) for lang, each in rows.items()}

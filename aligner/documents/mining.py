@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from aligner.arrays import Ints, sample_rows
+from aligner.arrays import Floats, Ints, sample_rows
 from aligner.parallel import for_each
 from pseudoalign_types import Progress
 
@@ -13,7 +13,7 @@ from .encoder_view import encoder_arrays, encoder_block, reweighed
 from .held_out import HeldOut
 from .lags import fit_lag_prior
 from .matching import SURE, Matches, Side, match
-from .nearest import nearest
+from .nearest import closest
 from .ridge import Language, Ridge
 from .routes import PROBES, Route
 from .scoring import Embedded, compose, in_blocks
@@ -80,8 +80,8 @@ class Miner:
             # Where few documents have a partner, more of them have to ask.
             probes = {r: min(sizes[r], max(asked[r], int(_WANTED_PAIRS / max(yields[r], 1 / 8)))) for r in found}
         self._progress("Finding pairs", _MOST_ROUNDS, _MOST_ROUNDS + 1)
-        # What was guessed about an unrelated language must not linger in the others.
         found = self._judged(found)
+        # What was guessed about an unrelated language must not linger in the others.
         reliable: Found = {route: matches for route, matches in found.items() if matches.reliable}
         if reliable and (asked != sizes or len(reliable) < len(found)):
             reliable = self._judged(self._round(worth_learning(reliable), {route: sizes[route] for route in reliable}))
@@ -128,10 +128,16 @@ class Miner:
             return False
         stories = join_stories({}, {route: pairs}, _FEWEST_STORIES)
         ridges, pairs = self.regress(stories), pairs[:_FEWEST_STORIES]
-        a, b = (HeldOut(self.languages[x], stories, x, ridges[x], len(self.collections[x])) for x in route)
         rivals = np.union1d(pairs[:, 1], sample_rows(len(self.collections[route[1]]), PROBES))
-        best = rivals[nearest(a.vectors(pairs[:, 0]), b.vectors(rivals), 1).rows[:, 0]]
+        vectors = self._held_out(stories, ridges, {route[0]: pairs[:, 0], route[1]: rivals})
+        best = rivals[closest(vectors[route[0]], vectors[route[1]])]
         return bool(np.count_nonzero(best == pairs[:, 1]) >= _LEAST_CONFIRMED)
+
+    def _held_out(self, stories: Stories, ridges: Mapping[str, Ridge], asked: Mapping[str, Ints]) -> dict[str, Floats]:
+        return {
+            lang: HeldOut(self.languages[lang], stories, lang, ridges[lang], len(rows)).vectors(rows)
+            for lang, rows in asked.items()
+        }
 
     def _sign(self, arrays: Arrays, kinds: list[str]) -> None:
         for_each(
@@ -154,10 +160,7 @@ class Miner:
         return Side(*in_blocks(embed, len(collection), held_out.block), collection.days, own_columns)
 
     def _encoder_weights(self, stories: Stories, ridges: Mapping[str, Ridge]) -> dict[str, float]:
-        own = {
-            lang: HeldOut(self.languages[lang], stories, lang, ridges[lang], len(rows)).vectors(rows)
-            for lang, rows in stories.rows.items()
-        }
+        own = self._held_out(stories, ridges, stories.rows)
         encoded = {lang: self._encoded[lang][rows] for lang, rows in stories.rows.items()}
         return encoder_weights(stories, own, encoded, self.routes)
 

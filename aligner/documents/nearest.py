@@ -67,6 +67,10 @@ def nearest(queries: Floats, base: Floats, k: int, allowed: Bools | None = None)
     return stacked(in_parallel(search, slices(len(queries), _QUERY_BLOCK) or [slice(0, 0)]))
 
 
+def closest(queries: Floats, base: Floats) -> Ints:
+    return nearest(queries, base, 1).rows[:, 0]
+
+
 def stacked(blocks: list[Nearest]) -> Nearest:
     return Nearest(*map(np.vstack, zip(*blocks, strict=True)))
 

@@ -9,7 +9,8 @@ from scipy.sparse import csc_array
 from aligner.arrays import Floats, Ints, unit_rows, with_values
 from pseudoalign_types import PAIR_MARK, TermCounts
 
-from .k_means import closest, members, refined
+from .k_means import members, refined
+from .nearest import closest
 
 MOST_TOPICS = 24
 _DIRECTIONS = 40
