@@ -11,7 +11,7 @@ test: $(UV)
 
 # In an environment of its own, since it needs torch.
 test-encoder: $(UV)
-	UV_PROJECT_ENVIRONMENT=.venv-encoder $(UV) run --extra encoder pytest tests/joint/test_encoder.py
+	UV_PROJECT_ENVIRONMENT=.venv-encoder $(UV) run --extra encoder pytest tests/pseudoalign/align/test_encoder.py
 
 lint: $(UV)
 	$(UV) run ruff check .

@@ -9,9 +9,9 @@ from itertools import accumulate
 from pathlib import Path
 
 from pseudoalign import Workspace
-from pseudoalign.segments.rows import SentencePair
-from pseudoalign.segments.splitting import split_sentences
-from pseudoalign.segments.writing import write_tmx
+from pseudoalign.sentence_pairs.rows import SentencePair
+from pseudoalign.sentence_pairs.splitting import split_sentences
+from pseudoalign.sentence_pairs.writing import write_tmx
 
 from .corpora import documents, gold_pairs
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aligner.arrays import Ints, row_numbers
+from aligner.spelling import unaccented
 from aligner.words.alignment import align_words
 from aligner.words.cognates import cognates
 from aligner.words.contexts import similar_contexts
@@ -17,10 +18,9 @@ from aligner.words.corpus import Corpus, runs
 from aligner.words.lexicon import LinkCounts
 from aligner.words.links import Links, agreed_links
 from aligner.words.phrases import Extractor, Spans, phrase_numbers
-from aligner.words.spelling import unaccented
-from pseudoalign.lexical.choices import MEASURES
-from pseudoalign.lexical.texts import Text
-from pseudoalign.segments.aligning import sentences
+from pseudoalign.sentence_pairs.aligning import sentences
+from pseudoalign.word_pairs.choices import MEASURES
+from pseudoalign.word_pairs.texts import Text
 
 from .word_sets import WordSet, links_in, word_set
 

@@ -24,13 +24,13 @@ from es_plugin_client.fields import document_id, published_properties, published
 from es_plugin_client.publishing import publish
 from es_plugin_client.searching import VectorIndex
 from pseudoalign import Workspace
-from pseudoalign.entries import Entries
-from pseudoalign.ranking import depth_for
-from pseudoalign.sources import passing_rows
+from pseudoalign.elastic.documents import PublishedDocuments
+from pseudoalign.search.filters import passing_rows
+from pseudoalign.search.ranking import depth_for
 from pseudoalign.store.folder import Store
 from pseudoalign.store.shelves import Shelf
 from pseudoalign_types import Filter, Key, no_progress
-from tests.elastic.nodes import single_node
+from tests.es_plugin_client.nodes import single_node
 
 KNOWN, GOLD, QUERIES = 100, 1000, 200
 SEARCHED = [
@@ -61,7 +61,7 @@ def scratch_name(connection: Connection) -> Iterator[str]:
 
 def publishing(url: str, connection: Connection) -> None:
     """Both start from the same documents and vectors in memory, and end with a searchable index of one mapping."""
-    source = Entries(Store(aligned("lanka-hiru", "en", "si").path).snapshot(), no_progress)
+    source = PublishedDocuments(Store(aligned("lanka-hiru", "en", "si").path).snapshot(), no_progress)
     entries, client = list(source()), Elasticsearch(url, request_timeout=300)
 
     def ours(name: str) -> None:

@@ -5,7 +5,7 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from aligner.words.spelling import unaccented
+from aligner.spelling import unaccented
 from indexer.reading.text import read_lines
 from indexer.tokens import tokenize
 from pseudoalign import Workspace

@@ -16,8 +16,8 @@ from scipy.stats.contingency import crosstab
 
 from aligner.documents.space import Collection
 from pseudoalign import Workspace
-from pseudoalign.atlas import Atlas, atlas_tables
 from pseudoalign.store.folder import Store
+from pseudoalign.topic_map import fit_topic_map
 
 from .corpora import CACHE, DATA, gold_pairs
 
@@ -34,14 +34,14 @@ _ZOOM = """async () => {
 }"""
 
 
-def atlas_figures(workspace: Workspace) -> dict[str, str]:
+def topic_map_figures(workspace: Workspace) -> dict[str, str]:
     shelves = Store(workspace.path).snapshot().shelves
     collections = {lang: Collection(shelf.counts(), shelf.days) for lang, shelf in shelves.items()}
     vectors = {lang: np.array(shelf.vectors) for lang, shelf in shelves.items()}
     start = time.process_time()
-    atlas = Atlas(atlas_tables(collections, vectors))
+    topic_map = fit_topic_map(collections, vectors)
     fitted = time.process_time()
-    topics, positions = map(np.concatenate, zip(*(atlas.place(*each) for each in vectors.items()), strict=True))
+    topics, positions = map(np.concatenate, zip(*(topic_map.place(*each) for each in vectors.items()), strict=True))
     done = time.process_time()
 
     placed = topics >= 0
@@ -92,7 +92,7 @@ def main(corpus: str = "debian-descriptions", a: str = "en", b: str = "it") -> N
     if not workspace.info().model:
         workspace.align(gold_pairs(corpus, a, b)[:100])
     print(f"| {corpus} {a} {b} | |\n|---|---|")
-    for name, figure in (atlas_figures(workspace) | browser_figures(workspace)).items():
+    for name, figure in (topic_map_figures(workspace) | browser_figures(workspace)).items():
         print(f"| {name} | {figure} |")
 
 

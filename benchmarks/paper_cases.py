@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from aligner.arrays import Floats, Ints, slices
-from aligner.documents.space import Collection, Links, part_of
+from aligner.documents.space import Collection, Pairings, part_of
 from benchmarks.corpora import documents, gold_pairs
 from indexer.counting import count_terms
 from pseudoalign_types import NO_DAY
@@ -24,7 +24,7 @@ class Case:
     tested: int
 
     @property
-    def links(self) -> Links:
+    def links(self) -> Pairings:
         a, b = sorted(self.collections)
         return {(a, b): np.column_stack([np.arange(self.known)] * 2)}
 

@@ -18,13 +18,14 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from aligner.arrays import Floats, slices
-from aligner.documents.anchors import fit_anchors
-from aligner.documents.fitting import Alignment, align_collections
-from aligner.documents.lsi import fit_lsi
-from aligner.documents.manifold import fit_manifold
-from aligner.documents.nearest import nearest
-from aligner.documents.paper_options import AnchorOptions, LsiOptions, ManifoldOptions
-from aligner.documents.space import part_of
+from aligner.documents.fitting import Fit, fit
+from aligner.documents.paper.anchors import fit_anchors
+from aligner.documents.paper.lsi import fit_lsi
+from aligner.documents.paper.manifold import fit_manifold
+from aligner.documents.paper.options import AnchorOptions, LsiOptions, ManifoldOptions
+from aligner.documents.scoring import document_scores
+from aligner.documents.space import Training, part_of
+from aligner.neighbours.dense import nearest
 from benchmarks.corpora import CACHE
 from benchmarks.paper_cases import Case, by_distance, load, measures, ranks
 
@@ -52,35 +53,34 @@ def manifold(case: Case, *, late_sides: int = 0, **options: Any) -> Measures:
     return by_distance(case, {lang: space.coordinates(lang, case.candidates(lang)) for lang in case.collections})
 
 
-def by_cosine(fit: Callable[..., Any], kind: type, case: Case, **options: Any) -> Measures:
-    space = fit(case.collections, case.links, kind(**options))
+def by_cosine(fit_space: Callable[..., Any], kind: type, case: Case, **options: Any) -> Measures:
+    space = fit_space(case.collections, case.links, kind(**options))
     points = {lang: space.embed(lang, case.candidates(lang)) for lang in case.collections}
     # One more coordinate puts a zero vector on the sphere as well, where distance is cosine.
     return by_distance(case, {lang: np.column_stack([each, ~each.any(axis=1)]) for lang, each in points.items()})
 
 
 def manifold_reranked(case: Case, **options: Any) -> Measures:
-    fit = partial(fit_manifold, options=ManifoldOptions(**options))
-    return reranked(case, align_collections(case.collections, case.links, other_method=("manifold", fit)))
+    return reranked(case, fit(Training(case.collections, case.links), "manifold", options))
 
 
 def joint(case: Case, *, dates: bool = True) -> Measures:
     case = case if dates else case.undated()
-    return reranked(case, align_collections(case.collections, case.links))
+    return reranked(case, fit(Training(case.collections, case.links)))
 
 
-def reranked(case: Case, alignment: Alignment) -> Measures:
+def reranked(case: Case, fitted: Fit) -> Measures:
     """The product's own ranking of the nearest vectors, with the hubness correction and the date prior."""
 
     def scores(a: str, b: str) -> Iterator[Floats]:
-        (vectors, evidence, days), (others, other_evidence, other_days) = (
-            [part[case.known :] for part in (*alignment.embedded[lang], case.collections[lang].days)] for lang in (a, b)
+        (vectors, profiles, days), (others, other_profiles, other_days) = (
+            [part[case.known :] for part in (*fitted.embedded[lang], case.collections[lang].days)] for lang in (a, b)
         )
         for block in slices(case.tested, 512):
             rows, cosines = nearest(vectors[block], others, DEPTH)
-            own, found = (evidence[block], days[block]), (other_evidence[rows], other_days[rows])
+            own, found = (profiles[block], days[block]), (other_profiles[rows], other_days[rows])
             everyone = np.full((len(rows), len(others)), -np.inf)
-            np.put_along_axis(everyone, rows, alignment.model.document_scores((a, b), own, found, cosines), axis=1)
+            np.put_along_axis(everyone, rows, document_scores(fitted.model, (a, b), own, found, cosines), axis=1)
             yield from everyone
 
     a, b = case.collections

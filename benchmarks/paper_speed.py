@@ -16,8 +16,8 @@ from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import eigsh
 
 from aligner.arrays import Floats
-from aligner.documents.manifold import fit_manifold
-from aligner.documents.paper_options import DIMENSIONS, ManifoldOptions
+from aligner.documents.paper.manifold import fit_manifold
+from aligner.documents.paper.options import DIMENSIONS, ManifoldOptions
 from benchmarks.paper_cases import Case, by_distance, load
 
 CORPUS = "debian-descriptions en it"

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from nltk.translate.phrase_based import phrase_extraction
 
-from pseudoalign.lexical.links import words
-from pseudoalign.lexical.phrase_table import fragments
+from pseudoalign.word_pairs.links import words
+from pseudoalign.word_pairs.phrase_table import fragments
 
 from .processes import timed_command
 from .word_sets import WordSet, links_in, word_set

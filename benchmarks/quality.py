@@ -2,32 +2,33 @@
 
     uv run --extra encoder python -m benchmarks.quality [--cases PATTERN] [--columns NAME...] [--bfloat16]
 
-An encoder alone goes through the same hubness correction and date prior as our methods. Its vectors are cached, and so
-is each finished cell, in benchmarks/cache/: the whole table takes LaBSE many hours on two cores.
+Every cell comes from a `Workspace`: `index`, `align`, then `evaluate`, `neighbors` or `search`. An encoder alone is
+added as a method, so it gets the same hubness correction and date prior. Its vectors are cached, and so is each
+finished cell, in benchmarks/cache/: the whole table takes LaBSE many hours on two cores.
 """
 
 import argparse
 import os
 import re
-from collections.abc import Callable, Mapping
+import tempfile
+from collections import defaultdict
 from dataclasses import dataclass, replace
-from datetime import date
-from typing import Any, Self
+from statistics import fmean
+from typing import Any
 
 import numpy as np
 import orjson
 
-from aligner.arrays import Floats, Ints, unit_rows
-from aligner.documents import model as models
-from aligner.documents.fitting import Alignment, align_collections
-from aligner.documents.lags import fit_lag_prior
-from aligner.documents.methods import other_method
-from aligner.documents.nearest import nearest
-from aligner.documents.space import Arrays, Collection, Links, pairs_between, part_of
-from aligner.parallel import one_blas_thread
-from indexer.counting import count_terms
-from pseudoalign.encoder import encode, load
-from pseudoalign_types import NO_DAY, Document, no_progress
+from aligner.arrays import Floats
+from aligner.documents.embedding import Embedding
+from aligner.documents.encoder_view import EncoderView
+from aligner.documents.fitting import completed
+from aligner.documents.learnt import Learnt
+from aligner.documents.methods import METHODS, Method
+from aligner.documents.space import Collection, Training, pairs_between
+from pseudoalign import Key, Workspace
+from pseudoalign.encoder import load
+from pseudoalign_types import Progress
 
 from .corpora import CACHE, documents, gold_pairs
 
@@ -71,108 +72,66 @@ CASES = {
 
 
 @dataclass(frozen=True)
-class EncoderSpace:
-    """An encoder alone, as a method."""
-
-    languages: tuple[str, ...] = ("a", "b")
+class NoSpace:
+    languages: tuple[str, ...]
 
     def embed(self, lang: str, collection: Collection) -> Floats:
-        return unit_rows(collection.encoded)
+        return np.zeros((len(collection), 0), np.float32)
 
-    def arrays(self) -> Arrays:
-        return {}
 
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        return cls()
+def encoder_alone(training: Training, options: object, progress: Progress) -> Learnt:
+    """The encoder's own vectors, with a date prior from the pairs that they find as well as the known ones."""
+    langs = tuple(training.collections)
+    view = EncoderView(training.encoder, dict.fromkeys(langs, np.zeros(1, np.float32)), dict.fromkeys(langs, 1.0))
+    embedding = Embedding(NoSpace(langs), encoder=view)
+    matches = completed(training, "encoder", Learnt(embedding, training.known)).matches
+    found = {route: each.confident() for route, each in matches.items()}
+    return Learnt(embedding, {langs: np.vstack([pairs_between(x, *langs) for x in (training.known, found)])}, matches)
+
+
+METHODS["encoder"] = Method(f"{__name__}:NoSpace", f"{__name__}:encoder_alone", takes_more_text=True)
 
 
 def measure(case: Case, column: str) -> float | None:
     """None where the method cannot run."""
     method, _, beside = column.partition("+")
-    name = ENCODERS.get(beside or method)
     if method in ("manifold", "lsi") and not case.known:
         return None
-    sides, gold = _corpus(case)
-    texts = [
-        [Document("", "", d["text"], None if case.figure == "queries" else d.get("title")).content for d in s]
-        for s in sides
-    ]
-    days = [
-        [date.fromisoformat(d["date"]).toordinal() if case.dates and "date" in d else NO_DAY for d in s] for s in sides
-    ]
-    whole = {lang: _collection(*each, name) for lang, *each in zip("ab", texts, days, strict=True)}
-    known, tested = gold[: case.known], gold[case.known : case.known + case.late if case.late else None]
-    early = [np.setdiff1d(np.arange(len(s)), tested[: case.late, n]) for n, s in enumerate(sides)]
-    links = {("a", "b"): np.column_stack([np.searchsorted(early[n], known[:, n]) for n in (0, 1)])}
-    fitted = {lang: part_of(whole[lang], rows) for lang, rows in zip("ab", early, strict=True)}
-    fit = align_collections(fitted, links if case.known else {}, other_method=_method(method))
-    model = _with_dates_as_joint(fit, fitted, links["a", "b"]) if method in ENCODERS else fit.model
-    embedded = {lang: model.embed(lang, collection) for lang, collection in whole.items()}
-
-    if case.figure == "queries":
-        tested = tested[:1000]
-        queries = _collection([sides[0][row]["title"] for row in tested[:, 0]], [NO_DAY] * len(tested), name)
-        asked = model.embed_queries("a", queries)
-        rows, cosines = nearest(asked.vectors, embedded["b"].vectors, DEPTH)
-        scores = model.query_scores(("a", "b"), (asked.evidence, queries.counts), embedded["b"].evidence[rows], cosines)
-        return _mrr(_ranked(rows, scores), tested[:, 1])
-    figures = []
-    for own, other in ((0, 1), (1, 0)):
-        (a, b), asking = ("ab"[own], "ab"[other]), tested[:, own]
-        rows, cosines = nearest(embedded[a].vectors[asking], embedded[b].vectors, DEPTH)
-        described = (
-            (embedded[a].evidence[asking], whole[a].days[asking]),
-            (embedded[b].evidence[rows], whole[b].days[rows]),
-        )
-        scores = model.document_scores((a, b), *described, cosines)
-        ranked = _ranked(rows, np.where(np.isin(rows, known[:, other]), -np.inf, scores))
-        if case.figure == "mrr":
-            figures.append(_mrr(ranked, tested[:, other]))
-            continue
-        for row, hits, partner in zip(asking, ranked, tested[:, other], strict=True):
-            if topics := set(sides[own][row].get("topics", ())):
-                others = hits[hits != partner][:10]
-                figures.append(np.mean([bool(topics & set(sides[other][hit].get("topics", ()))) for hit in others]))
-    return float(np.mean(figures))
-
-
-def _corpus(case: Case) -> tuple[list[list[dict[str, Any]]], Ints]:
     gold = gold_pairs(case.corpus, *case.langs)
-    paired = {key for pair in gold for key in pair}
-    sides = [
-        [d for d in documents(case.corpus, lang) if not case.paired_only or (lang, d["id"]) in paired]
-        for lang in case.langs
-    ]
-    rows = [{document["id"]: row for row, document in enumerate(side)} for side in sides]
-    return sides, np.array([(rows[0][a.id], rows[1][b.id]) for a, b in gold])
+    known, tested = gold[: case.known], gold[case.known : case.known + case.late if case.late else None]
+    paired, late = ({key for pair in pairs for key in pair} for pairs in (gold, tested[: case.late]))
+    rows = {Key(lang, row["id"]): row for lang in case.langs for row in documents(case.corpus, lang)}
+    hidden = (
+        {"topics": None}
+        | ({} if case.dates else {"date": None})
+        | ({"title": None} if case.figure == "queries" else {})
+    )
+    given = {key: row | hidden for key, row in rows.items() if key in paired or not case.paired_only}
+    with tempfile.TemporaryDirectory() as folder:
+        workspace = Workspace(folder)
+        workspace.index(row for key, row in given.items() if key not in late)
+        workspace.align(
+            known, method="encoder" if method in ENCODERS else method, encoder=ENCODERS.get(beside or method)
+        )
+        workspace.index([given[key] for key in sorted(late)])
+        if case.figure == "queries":
+            queries = {b.id: rows[a]["title"] for a, b in tested[:1000]}
+            hits = workspace.search(queries=queries, lang=case.langs[0], k=DEPTH)
+            return sum(1 / hit.rank for hit in hits if hit.id == hit.query) / len(queries)
+        if case.figure == "topics":
+            return _same_topic(workspace, rows, tested)
+        return fmean(result.mrr for result in workspace.evaluate(tested))
 
 
-def _collection(texts: list[str], days: list[int], encoder: str | None) -> Collection:
-    return Collection(count_terms(texts), np.array(days, np.int32), encode(encoder, texts) if encoder else None)
-
-
-def _method(name: str) -> tuple[str, Callable[[Mapping[str, Collection], Links], Any]] | None:
-    if name not in ENCODERS:
-        return other_method(name, {}, no_progress)
-    models.SPACES["encoder"] = __name__, "EncoderSpace"
-    return "encoder", lambda collections, links: EncoderSpace()
-
-
-def _with_dates_as_joint(fit: Alignment, collections: Mapping[str, Collection], known: Ints) -> models.Model:
-    """At their full weight, and with a prior learnt from the pairs found as well as the known ones."""
-    found = pairs_between({route: matches.confident() for route, matches in fit.matches.items()}, "a", "b")
-    prior = fit_lag_prior(collections["a"].days, collections["b"].days, np.vstack([known, found]))
-    return models.Model({**fit.model.arrays, "date_scale": np.array(1), "lags.a.b": prior})
-
-
-def _ranked(rows: Ints, scores: Floats) -> Ints:
-    return np.take_along_axis(rows, np.argsort(-scores, axis=1), axis=1)
-
-
-def _mrr(ranked: Ints, partners: Ints) -> float:
-    right = ranked == partners[:, None]
-    return float(np.mean(right.any(axis=1) / (right.argmax(axis=1) + 1)))
+def _same_topic(workspace: Workspace, rows: dict[Key, dict[str, Any]], tested: list[tuple[Key, Key]]) -> float:
+    """The share of the ten best documents, other than the partner, that have one of the query's topics."""
+    partners, found = dict(tested) | {b: a for a, b in tested}, defaultdict(list)
+    for key in tested[0]:
+        for neighbor in workspace.neighbors(key.lang, k=11):
+            own, other = Key(*neighbor[:2]), Key(*neighbor[2:4])
+            if own in partners and other != partners[own] and (topics := set(rows[own].get("topics", ()))):
+                found[own].append(not topics.isdisjoint(rows[other].get("topics", ())))
+    return fmean(fmean(each[:10]) for each in found.values())
 
 
 def main() -> None:
@@ -194,8 +153,7 @@ def main() -> None:
             cells = []
             for column in options.columns:
                 if not (path := folder / f"{name} {column}.json").exists() or options.fresh:
-                    with one_blas_thread():
-                        path.write_bytes(orjson.dumps(measure(case, column)))
+                    path.write_bytes(orjson.dumps(measure(case, column)))
                 cells.append("" if (figure := orjson.loads(path.read_bytes())) is None else f"{figure:.3f}")
             print(f"| {name} |", " | ".join(cells), "|", flush=True)
 

@@ -5,8 +5,8 @@ from itertools import batched
 
 from translate.storage.tmx import tmxfile
 
-from pseudoalign.segments.rows import SentencePair
-from pseudoalign.segments.writing import as_tmx
+from pseudoalign.sentence_pairs.rows import SentencePair
+from pseudoalign.sentence_pairs.writing import as_tmx
 
 
 def read_back(texts: list[str]) -> list[tuple[str, str]]:

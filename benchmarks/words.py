@@ -12,8 +12,8 @@ from pathlib import Path
 import eflomal
 import numpy as np
 
+from aligner.spelling import unaccented
 from aligner.words.links import grow
-from aligner.words.spelling import unaccented
 
 from .processes import timed_command
 from .word_sets import WordSet, links_in, word_set

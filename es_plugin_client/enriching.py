@@ -13,11 +13,21 @@ from pseudoalign_types import Document, Progress, PseudoalignError, no_progress
 
 from . import bulk
 from .connection import Connection, ElasticsearchError, Json, describe, path
-from .existing import Record, mappings, vector_fields
-from .fields import FORMAT, OWN, Embedding, digest, line, searched_properties, searched_source
+from .existing import SourceRecord, mappings, vector_fields
+from .fields import (
+    FORMAT,
+    MODEL_FIELD,
+    OWN,
+    Models,
+    StoredVector,
+    digest,
+    line,
+    prefix,
+    searched_properties,
+    searched_source,
+)
 from .reading import Slice, count, pages, refresh, slice_pages
 
-_MODEL = "model_"
 _ALIASED = ("vector", "lang", "date", "id")
 _CONFLICT_ROUNDS = 3
 
@@ -38,50 +48,22 @@ class Enrichment(NamedTuple):
     """How many documents must still get this model's vector before they do."""
 
 
-class Embedder(NamedTuple):
+class RecordEmbedder(NamedTuple):
     model: str
     dimensions: int
-    read: Callable[[Record], Document]
+    read: Callable[[SourceRecord], Document]
     """Raises PseudoalignError for a record that is no document."""
-    check: Callable[[Record], object]
+    check: Callable[[SourceRecord], object]
     """Raises also for a record that lacks an optional field. Some record must pass it."""
-    embed: Callable[[Sequence[Document]], Sequence[Embedding | None]]
+    embed: Callable[[Sequence[Document]], Sequence[StoredVector | None]]
     text_field: str | None = None
     """The name that `read` was given for the text, kept so that a search can read a document again."""
-
-
-class Models(NamedTuple):
-    """What the mappings say about the models that have been written."""
-
-    turns: dict[str, int]
-    """For each fingerprint, a number that is higher for a model that was started later."""
-    serving: set[str]
-
-    @classmethod
-    def of(cls, found: Iterable[Json]) -> "Models":
-        models = cls({}, set())
-        for mapping in found:
-            for name, definition in mapping.get("properties", {}).get(OWN, {}).get("properties", {}).items():
-                if meta := definition.get("properties", {}).get("digest", {}).get("meta"):
-                    model = name.removeprefix(_MODEL)
-                    models.turns[model] = max(models.turns.get(model, 0), int(meta["turn"]))
-                elif name == "vector" and definition.get("type") == "alias":
-                    models.serving.add(definition["path"].split(".")[1].removeprefix(_MODEL))
-        return models
-
-    @property
-    def serving_turn(self) -> int:
-        return max((self.turns[model] for model in self.serving), default=0)
-
-
-def prefix(model: str) -> str:
-    return f"{OWN}.{_MODEL}{model}."
 
 
 def enrich(
     connection: Connection,
     index: str,
-    embedder: Embedder,
+    embedder: RecordEmbedder,
     *,
     part: Slice | None = None,
     progress: Progress = no_progress,
@@ -143,7 +125,7 @@ def _check_updatable(connection: Connection, index: str, found: dict[str, Json])
             raise PseudoalignError(f"{name} has a field of its own called {OWN}. Nothing was written. Use `publish`.")
 
 
-def _check_readable(connection: Connection, index: str, embedder: Embedder, wanted: Json) -> None:
+def _check_readable(connection: Connection, index: str, embedder: RecordEmbedder, wanted: Json) -> None:
     """A misspelt field name must not replace every vector with none."""
     first = None
     for hits in pages(connection, index, {"_source": wanted}, size=100):
@@ -158,7 +140,7 @@ def _check_readable(connection: Connection, index: str, embedder: Embedder, want
         raise PseudoalignError(f"No document of {index} can be read, so nothing was written. {first}")
 
 
-def _add_fields(connection: Connection, index: str, embedder: Embedder, models: Models) -> None:
+def _add_fields(connection: Connection, index: str, embedder: RecordEmbedder, models: Models) -> None:
     turn = models.turns.get(embedder.model, 0)
     if turn <= models.serving_turn and embedder.model not in models.serving:
         turn = max(models.turns.values(), default=0) + 1
@@ -166,7 +148,7 @@ def _add_fields(connection: Connection, index: str, embedder: Embedder, models: 
     properties["text_field"] = {"type": "keyword", "index": False, "doc_values": False}
     # Not in the mapping's `_meta`, which is its owner's, and can only be replaced whole.
     properties["digest"]["meta"] = {"turn": str(turn), "format": str(FORMAT)}
-    _put_own(connection, index, {_MODEL + embedder.model: {"properties": properties}})
+    _put_own(connection, index, {MODEL_FIELD + embedder.model: {"properties": properties}})
 
 
 def _switch_if_complete(connection: Connection, indices: str, model: str, *, whole: bool) -> tuple[bool, int]:
@@ -188,8 +170,10 @@ def _put_own(connection: Connection, index: str, properties: Json) -> None:
     connection.request("PUT", path(index, "_mapping"), {"properties": {OWN: {"properties": properties}}})
 
 
-def _record(hit: Json) -> Record:
-    return Record(hit["_index"], hit["_id"], {name: value for name, value in hit["_source"].items() if name != OWN})
+def _record(hit: Json) -> SourceRecord:
+    return SourceRecord(
+        hit["_index"], hit["_id"], {name: value for name, value in hit["_source"].items() if name != OWN}
+    )
 
 
 def _address(hit: Json) -> Json:
@@ -203,7 +187,7 @@ def _name(hit: Json) -> str:
 @dataclass
 class _Run:
     connection: Connection
-    embedder: Embedder
+    embedder: RecordEmbedder
     wanted: Json
     """Which parts of `_source` to read."""
     retired: set[str]
@@ -252,9 +236,9 @@ class _Run:
                     self.without_vector.add(_name(hit))
             source["digest"] = 2 * stamp + (source["vector"] is not None)
             held = hit["_source"].get(OWN) or {}
-            erased = {_MODEL + model: None for model in self.retired if held.get(_MODEL + model)}
+            erased = {MODEL_FIELD + model: None for model in self.retired if held.get(MODEL_FIELD + model)}
             condition = {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
-            change = {"doc": {OWN: {_MODEL + self.embedder.model: source, **erased}}, "detect_noop": False}
+            change = {"doc": {OWN: {MODEL_FIELD + self.embedder.model: source, **erased}}, "detect_noop": False}
             self.written += 1
             yield bulk.Action(_name(hit), line({"update": _address(hit) | condition}) + line(change), _address(hit))
 
@@ -270,5 +254,5 @@ class _Run:
     def _is_current(self, hit: Json, stamp: int) -> bool:
         # The last bit says that there was a vector. Servers from 9.2 leave vectors out of `_source`, so an
         # application that reads a document and writes it back keeps our digest, but drops the vector.
-        ours = (hit["_source"].get(OWN) or {}).get(_MODEL + self.embedder.model) or {}
+        ours = (hit["_source"].get(OWN) or {}).get(MODEL_FIELD + self.embedder.model) or {}
         return bool(ours.get("digest") == 2 * stamp + ("matched_queries" in hit))

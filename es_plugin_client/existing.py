@@ -12,7 +12,7 @@ from .reading import pages
 _VECTOR_TYPES = ("dense_vector", "sparse_vector")
 
 
-class Record(NamedTuple):
+class SourceRecord(NamedTuple):
     index: str  # type: ignore[assignment]  # It hides tuple.index, which nobody needs here.
     id: str
     source: Json
@@ -46,7 +46,7 @@ def vector_fields(found: Iterable[Json]) -> list[str]:
     return sorted({name for name, definition in named if definition.get("type") in _VECTOR_TYPES})
 
 
-def records(connection: Connection, index: str) -> Iterator[Record]:
+def records(connection: Connection, index: str) -> Iterator[SourceRecord]:
     """Every document, without its vectors and whatever else we have added to it."""
     found = mappings(connection, index)
     published = {name for name, mapping in found.items() if OWN in mapping.get("_meta", {})}
@@ -56,4 +56,4 @@ def records(connection: Connection, index: str) -> Iterator[Record]:
             source = hit.get("_source", {})
             if hit["_index"] in published:
                 source = source.get("fields", {}) | {name: source[name] for name in source.keys() - derived}
-            yield Record(hit["_index"], hit["_id"], source)
+            yield SourceRecord(hit["_index"], hit["_id"], source)

@@ -1,7 +1,7 @@
 """What is stored for a document, and how it is mapped."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,16 +17,18 @@ type Vector = NDArray[np.floating[Any]]
 
 OWN = "pseudoalign"
 """Our key in the `_meta` of a published index, and our one field in an enriched index."""
+MODEL_FIELD = "model_"
+"""In that field, each model has an object: this, and its fingerprint."""
 FORMAT = 1
 
 LONGEST_VALUE = 4096
 """Longer values of the user's fields are kept, but not indexed: Lucene refuses a term of over 32,766 bytes."""
 
 
-class Embedding(NamedTuple):
+class StoredVector(NamedTuple):
     vector: Vector
     """Of unit length, or zeros for a text with no known term."""
-    evidence: bytes
+    profile: bytes
     """Handed back with each hit, for reranking."""
 
 
@@ -37,29 +39,29 @@ class Counterpart(NamedTuple):
     confidence: float
 
 
-class Place(NamedTuple):
+class MapPlace(NamedTuple):
     topic_id: int
     topic: str
     x: float
     y: float
 
 
-class Entry(NamedTuple):
+class PublishedDocument(NamedTuple):
     """A document to publish."""
 
     document: Document
-    embedding: Embedding | None = None
-    place: Place | None = None
+    embedding: StoredVector | None = None
+    place: MapPlace | None = None
     counterparts: Sequence[Counterpart] = ()
 
 
-class Hit(NamedTuple):
+class KnnHit(NamedTuple):
     lang: str
     id: str
     day: int
     title: str | None
     cosine: float
-    evidence: bytes
+    profile: bytes
 
 
 def searched_properties(dimensions: int) -> Json:
@@ -96,17 +98,17 @@ def published_properties(dimensions: int) -> Json:
     }
 
 
-def searched_source(document: Document, embedding: Embedding | None) -> Json:
+def searched_source(document: Document, embedding: StoredVector | None) -> Json:
     source: Json = {"id": document.id, "lang": document.lang, "date": document.date, "vector": None, "evidence": None}
     if embedding and embedding.vector.any():  # Elasticsearch refuses a zero vector.
         # All that a hit needs stands in one doc value, so that a search never unpacks a text or a vector.
         label = orjson.dumps([document.lang, document.id, document.day, document.title])
-        source["evidence"] = b64encode(label + b"\n" + embedding.evidence).decode()
+        source["evidence"] = b64encode(label + b"\n" + embedding.profile).decode()
         source["vector"] = rounded(embedding.vector)
     return source
 
 
-def published_source(entry: Entry) -> Json:
+def published_source(entry: PublishedDocument) -> Json:
     document, embedding, place, counterparts = entry
     source = searched_source(document, embedding)
     source |= {"title": document.title, "text": document.text, "fields": dict(document.fields) or None}
@@ -120,10 +122,10 @@ def published_source(entry: Entry) -> Json:
     return {name: value for name, value in source.items() if value is not None}
 
 
-def read_hit(packed: str, cosine: float) -> Hit:
-    label, _, evidence = b64decode(packed + "==").partition(b"\n")
+def read_hit(packed: str, cosine: float) -> KnnHit:
+    label, _, profile = b64decode(packed + "==").partition(b"\n")
     lang, id, day, title = orjson.loads(label)
-    return Hit(lang, id, day, title, cosine, evidence)
+    return KnnHit(lang, id, day, title, cosine, profile)
 
 
 def rounded(vector: Vector) -> Vector:
@@ -144,3 +146,31 @@ def digest(content: bytes) -> int:
 
 def line(value: Json) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)
+
+
+class Models(NamedTuple):
+    """What the mappings say about the models that have been written."""
+
+    turns: dict[str, int]
+    """For each fingerprint, a number that is higher for a model that was started later."""
+    serving: set[str]
+
+    @classmethod
+    def of(cls, found: Iterable[Json]) -> "Models":
+        models = cls({}, set())
+        for mapping in found:
+            for name, definition in mapping.get("properties", {}).get(OWN, {}).get("properties", {}).items():
+                if meta := definition.get("properties", {}).get("digest", {}).get("meta"):
+                    model = name.removeprefix(MODEL_FIELD)
+                    models.turns[model] = max(models.turns.get(model, 0), int(meta["turn"]))
+                elif name == "vector" and definition.get("type") == "alias":
+                    models.serving.add(definition["path"].split(".")[1].removeprefix(MODEL_FIELD))
+        return models
+
+    @property
+    def serving_turn(self) -> int:
+        return max((self.turns[model] for model in self.serving), default=0)
+
+
+def prefix(model: str) -> str:
+    return f"{OWN}.{MODEL_FIELD}{model}."

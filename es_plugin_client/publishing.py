@@ -19,7 +19,7 @@ from pseudoalign_types import PseudoalignError
 
 from . import bulk
 from .connection import Connection, ElasticsearchError, Json, path
-from .fields import FORMAT, OWN, Entry, digest, document_id, line, published_properties, published_source
+from .fields import FORMAT, OWN, PublishedDocument, digest, document_id, line, published_properties, published_source
 from .reading import pages, refresh, search
 
 _NAME = re.compile(r'[^-_+.\\/*?"<>|\s,#:][^\\/*?"<>|\s,#:]*')
@@ -55,7 +55,7 @@ def check_alias(alias: str) -> None:
 def publish(
     connection: Connection,
     alias: str,
-    entries: Callable[[], Iterable[Entry]],
+    entries: Callable[[], Iterable[PublishedDocument]],
     *,
     model: str,
     dimensions: int,
@@ -153,7 +153,7 @@ class _Publisher:
     def holds(self) -> bool:
         return any(self._writer in index.aliases for index in self.indices().values())
 
-    def fill(self, entries: Callable[[], Iterable[Entry]]) -> tuple[int, Counter[str]]:
+    def fill(self, entries: Callable[[], Iterable[PublishedDocument]]) -> tuple[int, Counter[str]]:
         """Send what differs, until the index holds exactly the entries. Returns their number, and what was sent."""
         sent: Counter[str] = Counter()
         # The refresh also brings to light whatever an interrupted run wrote, so one round may not be enough.
@@ -238,7 +238,7 @@ class _Publisher:
 
 
 def _differences(
-    entries: Iterable[Entry], stored: dict[str, int | None], expected: Counter[str], sent: Counter[str]
+    entries: Iterable[PublishedDocument], stored: dict[str, int | None], expected: Counter[str], sent: Counter[str]
 ) -> Iterator[bulk.Action]:
     """The actions that turn `stored`, a digest for each `_id`, into `entries`. Tallies as it goes."""
     for entry in entries:

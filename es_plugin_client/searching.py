@@ -10,9 +10,8 @@ import orjson
 from pseudoalign_types import Document, Filter, Key, PseudoalignError
 
 from .connection import PASSING_STATUSES, Connection, ElasticsearchError, Json, path
-from .enriching import Models, prefix
 from .existing import mapped_fields, mappings, vector_fields
-from .fields import FORMAT, LONGEST_VALUE, OWN, Hit, Vector, line, read_hit, rounded
+from .fields import FORMAT, LONGEST_VALUE, OWN, KnnHit, Models, Vector, line, prefix, read_hit, rounded
 from .reading import search, shortfall
 
 MOST_HITS = 10_000
@@ -58,7 +57,7 @@ class VectorIndex:
         buckets = search(self._connection, self.location, body)["aggregations"]["langs"]["buckets"]
         return {bucket["key"]: Holding(bucket["doc_count"], bucket["undated"]["doc_count"]) for bucket in buckets}
 
-    def nearest(self, queries: Iterable[tuple[Vector, Filter]], k: int) -> Iterator[list[Hit]]:
+    def nearest(self, queries: Iterable[tuple[Vector, Filter]], k: int) -> Iterator[list[KnnHit]]:
         """The `k` nearest documents for each query, best first. A zero vector has none."""
         evidence = f"{self._prefix}evidence"
         fetched = {"size": k, "stored_fields": "_none_", "docvalue_fields": [evidence]}

@@ -1,24 +1,27 @@
 """Texts to vectors with a saved model. It needs no JVM and no documents."""
 
 from collections.abc import Iterable, Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from aligner.arrays import Ints
-from aligner.documents.known_words import has_known_word, likeliest_languages
 from aligner.documents.model import Model
-from aligner.documents.scoring import Embedded
+from aligner.documents.profiles import Embedded
 from aligner.documents.space import Collection
+from aligner.documents.terms.known_words import likeliest_languages
 from indexer.counting import count_terms
 from pseudoalign_types import NO_DAY, PseudoalignError, TermCounts
 
 from .store.snapshot import SavedModel
 
+_loaded: WeakKeyDictionary[SavedModel, Model] = WeakKeyDictionary()
+
 
 class Embedder:
     def __init__(self, saved: SavedModel) -> None:
         self.fingerprint = saved.fingerprint
-        self.model = Model.from_arrays(saved.arrays)
+        self.model = _loaded.get(saved) or _loaded.setdefault(saved, Model.load(saved.arrays))
 
     def embed(self, lang: str, texts: Iterable[str], days: Ints, counts: TermCounts | None = None) -> Embedded:
         """Documents. Given their `counts`, the texts are read only for an encoder."""
@@ -27,15 +30,15 @@ class Embedder:
     def queries(self, lang: str, texts: Sequence[str], counts: TermCounts | None = None) -> Embedded:
         """Free text. One with no known word gets a zero vector."""
         collection = self.collection(lang, texts, np.full(len(texts), NO_DAY), counts)
-        embedded = self.model.embed_queries(lang, collection)
+        embedded = self.model.embedding.queries(lang, collection)
         if not self.model.encoder:
             # Pieces of an unknown word are nearly always known, and would match something at random.
-            embedded.vectors[~has_known_word(self.model.arrays, lang, collection.counts)] = 0
+            embedded.vectors[~self.model.words[lang].any_in(collection.counts)] = 0
         return embedded
 
     def languages_of(self, texts: Sequence[str]) -> list[str]:
         """For each text, the language whose term statistics fit it best."""
-        return likeliest_languages(self.model.arrays, self.model.languages, count_terms(texts))
+        return likeliest_languages(self.model.words, count_terms(texts))
 
     def collection(self, lang: str, texts: Iterable[str], days: Ints, counts: TermCounts | None = None) -> Collection:
         self.require(lang)

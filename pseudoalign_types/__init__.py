@@ -1,6 +1,6 @@
 """What every package needs. Nothing here imports more than the standard library."""
 
-from .counts import PAIR_MARK, TermCounts
+from .counts import PAIR_MARK, TermCounts, spelled
 from .documents import NO_DAY, Document, Key
 from .errors import PseudoalignError
 from .filters import Filter
@@ -16,4 +16,5 @@ __all__ = [
     "PseudoalignError",
     "TermCounts",
     "no_progress",
+    "spelled",
 ]

@@ -12,3 +12,8 @@ class TermCounts(NamedTuple):
     matrix: "csr_array"
     """How often each term stands in each text: texts × terms."""
     terms: Sequence[str]
+
+
+def spelled(term: str) -> str:
+    """An index term as it is written. Tibetan puts a dot between its syllables."""
+    return term.replace(PAIR_MARK, "་" if "ༀ" <= term[:1] <= "\u0fff" else "")

@@ -1,6 +1,5 @@
 """The commands and the Python in the README and the tutorial, run in order as a reader would."""
 
-import json
 import re
 import shlex
 import shutil
@@ -11,9 +10,11 @@ import click
 import pytest
 from click.testing import CliRunner
 
+from pseudoalign import Workspace
 from pseudoalign.cli.main import main
 
 ROOT = Path(__file__).parent.parent
+SAMPLE = files("pseudoalign.demo") / "sample"
 BLOCK = re.compile(r"^```(sh|bash|console|python)\n(.*?)^```", re.M | re.S)
 COMMAND = re.compile(r"^(?:\$ )?(?:uv run )?(?:pseudoalign (.*)|make (demo)\b)", re.M)
 NEEDS_A_SERVER = {"serve", "publish", "enrich", "--es", "--index", "--encoder"}
@@ -63,13 +64,28 @@ def test_the_tutorial(folder):
 
 
 def test_the_readme(folder):
-    shutil.copytree(files("pseudoalign.demo") / "sample", folder, dirs_exist_ok=True)
-    gold = [line.split("\t") for line in (folder / "gold.tsv").read_text().splitlines()]
-    pairs = [{row[0]: row[1], row[2]: row[3]} for row in gold if {row[0], row[2]} == {"en", "ru"}]
-    for lang, name in (("en", "a.txt"), ("ru", "b.txt")):
-        texts = {s["id"]: s["text"] for s in map(json.loads, (folder / f"{lang}.jsonl").read_bytes().splitlines())}
-        (folder / name).write_text("".join(f"{texts[pair[lang]]}\n" for pair in pairs), encoding="utf-8")
+    shutil.copytree(SAMPLE, folder, dirs_exist_ok=True)
     assert follow("README.md") >= {"demo", "index", "align", "search"}
+
+
+@pytest.mark.parametrize("page", ["python", "workspace", "sentences", "words"])
+def test_the_python_of_the_reference_pages(folder, jvm, page):
+    """The pages name files of the reader's own, for which the sample stands in."""
+    shutil.copytree(SAMPLE, folder, dirs_exist_ok=True)
+    Path("articles.csv").write_text("id,body\ns1,The harbour is closed.\n")
+    workspace = Workspace("ws")
+    workspace.index("en.jsonl", "ru.jsonl")
+    workspace.align()
+    pairs = workspace.bitext().pairs
+    for lang, side in (("en", "text_a"), ("ru", "text_b")):
+        Path(lang).mkdir()
+        for name in (f"text.{lang}", f"{lang}/text.txt"):
+            Path(name).write_text("".join(f"{getattr(pair, side)}\n" for pair in pairs), encoding="utf-8")
+    variables = {}
+    for language, block in BLOCK.findall((ROOT / f"docs/{page}.md").read_text(encoding="utf-8")):
+        if language == "python":
+            exec(compile(block, page, "exec"), variables)
+    assert variables[{"python": "hits", "workspace": "reader", "sentences": "rows", "words": "glossary"}[page]]
 
 
 @pytest.mark.parametrize("page", ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))])

@@ -1,1 +1,1 @@
-"""One vector space for the documents of all languages."""
+"""Whole documents: one vector space for all languages, and the pairs in it."""

@@ -1,28 +1,24 @@
 """What every alignment method takes and gives."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from dataclasses import dataclass, field
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import vstack
 
 from aligner.arrays import Bools, Floats, Ints, column_counts
 from pseudoalign_types import TermCounts
 
-from .vocabulary import move_columns
+from .terms.vocabulary import move_columns
 
-type Arrays = Mapping[str, NDArray[Any]]
-"""A saved model: named arrays with no Python objects in them."""
-
-type Links = Mapping[tuple[str, str], Ints]
+type Pairings = Mapping[tuple[str, str], Ints]
 """For two languages in sorted order, their pairs of documents as an (m, 2) array of rows."""
 
 NO_PAIRS: Ints = np.zeros((0, 2), np.int64)
 
 
-def pairs_between(links: Links, a: str, b: str) -> Ints:
+def pairs_between(links: Pairings, a: str, b: str) -> Ints:
     """Rows of `a` and rows of `b`, whichever way round `links` has them."""
     return links[a, b] if (a, b) in links else links.get((b, a), NO_PAIRS)[:, ::-1]
 
@@ -37,26 +33,34 @@ class Collection:
 
     counts: TermCounts
     days: Ints
+    """Each document's date as an ordinal, or `NO_DAY`."""
     encoded: Floats | None = None
-    """Vectors from a neural encoder, if one is in use."""
+    """Documents × d: vectors from a neural encoder, if one is in use."""
 
     def __len__(self) -> int:
         return len(self.days)
 
 
 class Space(Protocol):
-    """One vector space for several languages."""
+    """One vector space for several languages: a dataclass that `aligner.saving` can store."""
 
     @property
     def languages(self) -> tuple[str, ...]: ...
 
     def embed(self, lang: str, collection: Collection) -> Floats:
-        """A float32 unit vector for each text, or zeros if it has no known term. No text affects another's."""
+        """Texts × d: float32 unit rows, or zeros for a text with no known term. No text affects another's."""
 
-    def arrays(self) -> Arrays: ...
 
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self: ...
+@dataclass(frozen=True)
+class Training:
+    """All that a method may learn from."""
+
+    collections: Mapping[str, Collection]
+    known: Pairings
+    refused: Pairings = field(default_factory=dict)
+    """Pairs that must not be made or learnt from."""
+    encoder: str | None = None
+    """The name of the encoder that gave each collection its `encoded`."""
 
 
 def counts_of(counts: TermCounts, rows: Ints) -> TermCounts:

@@ -6,12 +6,17 @@ import numpy as np
 from numba import njit
 
 from aligner.arrays import Floats, Ints
+from aligner.neighbours.compiled import keep_if_large
 
 from .lexicon import Lexicon, Offers, make_room, offer
 from .side import Side, Terms, boxes
 
 _POSTINGS = 3000
 """How many postings a sentence may read, the most telling terms first. This bound keeps the search linear."""
+_LEAST_GAIN = 2
+"""A term is looked up if the sentence makes it this many times likelier."""
+# Lengths should agree, and a long sentence holds some of the terms by chance. Tuned on shuffled kyoto and NTREX.
+_MISMATCH_COST, _LENGTH_COST = 12, 2
 
 
 def candidates(lexicon: Lexicon, a: Side, b: Side, documents: Ints, sizes: tuple[Floats, Floats], k: int) -> Ints:
@@ -34,7 +39,7 @@ def _query(lexicon: Lexicon, a: Terms, sentence: int, offers: Offers) -> tuple[I
                 found, at = found + offers.counts[at] * lexicon.a.share[a.ids[offers.place[at]]], offers.following[at]
             offers.head[term] = -1
             gain = found * lexicon.b.rarity[term] / size / lexicon.b.missed[term]
-            if gain > 2:
+            if gain > _LEAST_GAIN:
                 terms[used], weights[used] = term, math.log1p(gain)
                 used += 1
     return terms[:used], weights[:used]
@@ -73,14 +78,10 @@ def _search(
             order = np.argsort(-lexicon.b.rarity[terms] * weights**2)
             met = _add_up(postings, terms[order], weights[order], low, high, totals, touched)
             best_scores[:] = -np.inf
-            worst = 0
             for j in touched[:met]:
-                # Lengths should agree, and a long sentence holds some of the terms by chance.
-                score = totals[j] - 12 * (sizes_a[i] - sizes_b[j]) ** 2 / (sizes_a[i] + sizes_b[j]) - 2 * sizes_b[j]
+                mismatch = (sizes_a[i] - sizes_b[j]) ** 2 / (sizes_a[i] + sizes_b[j])
+                keep_if_large(totals[j] - _MISMATCH_COST * mismatch - _LENGTH_COST * sizes_b[j], j, best_scores, best)
                 totals[j] = 0
-                if score > best_scores[worst]:
-                    best[worst], best_scores[worst] = j, score
-                    worst = int(best_scores.argmin())
             for j in best[best_scores > -np.inf]:
                 beads[count, 0], beads[count, 1], beads[count, 2], beads[count, 3] = i, i + 1, j, j + 1
                 count += 1

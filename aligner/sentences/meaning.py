@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints, unit_rows
-from aligner.documents.graph import largest
+from aligner.neighbours.sparse import largest
 from aligner.words.corpus import runs, starts_of
 
 from .beads import NO_BEADS, shapes_of

@@ -10,7 +10,7 @@ from pseudoalign_types import Progress, no_progress
 
 from .beads import NO_BEADS, Alignment
 from .candidates import candidates
-from .evidence import Evidence
+from .scorer import BeadScorer
 
 _ROUNDS = 12
 _CANDIDATES = 10
@@ -19,32 +19,30 @@ _SETTLED = 0.02
 _LARGE_ODDS = 25
 
 
-def mine(evidence: Evidence, documents: Ints, *, known: Ints = NO_BEADS, progress: Progress = no_progress) -> Alignment:
+def mine(scorer: BeadScorer, documents: Ints, *, known: Ints = NO_BEADS, progress: Progress = no_progress) -> Alignment:
     """One-to-one pairs within each of these documents, unlikely ones too. `known` beads lie in other documents."""
-    found, most = match(evidence, documents, _CANDIDATES), 0.0
+    found, most = match(scorer, documents, _CANDIDATES), 0.0
     for number in range(1, _ROUNDS):
         progress("Mining sentences", number, _ROUNDS)
         if found.probabilities.sum() <= most * (1 + _SETTLED):
             break
         most = float(found.probabilities.sum())
-        evidence.learn(np.concatenate([known, found.above(_WORTH_LEARNING).beads]))
-        found = match(evidence, documents, _CANDIDATES)
+        scorer.learn(np.concatenate([known, found.above(_WORTH_LEARNING).beads]))
+        found = match(scorer, documents, _CANDIDATES)
     progress("Mining sentences", _ROUNDS, _ROUNDS)
     return found
 
 
-def match(evidence: Evidence, documents: Ints, k: int) -> Alignment:
+def match(scorer: BeadScorer, documents: Ints, k: int) -> Alignment:
     """The best one-to-one pairs by the present evidence, among k candidates for each sentence."""
-    a, b, lengths, meaning = evidence.a, evidence.b, evidence.lengths, evidence.meaning
-    beads = candidates(
-        evidence.lexicon, a, b, documents, (lengths.sizes_a[:, 0].copy(), lengths.sizes_b[:, 0].copy()), k
-    )
+    a, b, lengths, meaning = scorer.a, scorer.b, scorer.lengths, scorer.meaning
+    beads = candidates(scorer.lexicon, a, b, documents, (lengths.sizes_a[:, 0].copy(), lengths.sizes_b[:, 0].copy()), k)
     if meaning:
         near = meaning.nearest[np.isin(a.document_of(meaning.nearest[:, 0]), documents)]
         beads = np.unique(np.concatenate([beads, near]), axis=0)
     # Before any evidence, a sentence is as likely to have a partner as not, and each rival as likely to be it.
     rivals = np.maximum(np.diff(a.documents), np.diff(b.documents))[a.document_of(beads[:, 0])]
-    scores = evidence.of_words(beads) + lengths.evidence(beads) - np.log(rivals)
+    scores = scorer.of_words(beads) + lengths.evidence(beads) - np.log(rivals)
     if meaning:
         scores += meaning.margins(beads)
     probabilities = one_to_one(beads[:, 0], beads[:, 2], scores)

@@ -1,4 +1,4 @@
-"""Document pairs of which some are translations and others only tell the same story."""
+"""Document pairs of which some are translations and others only share a subject."""
 
 from copy import copy
 from typing import NamedTuple
@@ -11,9 +11,9 @@ from aligner.arrays import Bools, Floats, Ints, row_numbers
 from pseudoalign_types import Progress, no_progress
 
 from .beads import Alignment, joined
-from .evidence import Evidence
 from .mining import mine
 from .monotone import CHANCE_EVIDENCE, align
+from .scorer import BeadScorer
 
 _TRANSLATION = 0.5
 _FEW_BEADS = 2000
@@ -30,60 +30,60 @@ class MixedAlignment(NamedTuple):
     parallelness: float
 
 
-def align_or_mine(evidence: Evidence, *, progress: Progress = no_progress) -> MixedAlignment:
+def align_or_mine(scorer: BeadScorer, *, progress: Progress = no_progress) -> MixedAlignment:
     """Align every pair as a translation, and mine those where the result convinces for less than half of the text."""
-    a = evidence.a
-    found = align(evidence, progress=progress).above(0)
-    odds = _second_opinion(evidence, found)
-    comparability = _shares(evidence, found.beads, expit(odds - CHANCE_EVIDENCE))
+    a = scorer.a
+    found = align(scorer, progress=progress).above(0)
+    odds = _second_opinion(scorer, found)
+    comparability = _shares(scorer, found.beads, expit(odds - CHANCE_EVIDENCE))
     translated = comparability >= _TRANSLATION
     if not translated.all():
         found = found.where(translated[a.document_of(found.beads[:, 0])])
-        mined = mine(evidence, np.flatnonzero(~translated), known=found.above(0.5).beads, progress=progress)
+        mined = mine(scorer, np.flatnonzero(~translated), known=found.above(0.5).beads, progress=progress)
         found = joined([found, mined])
         found = found.where(np.argsort(found.beads[:, 0]))
-        odds = _second_opinion(evidence, found)
-        shares = _shares(evidence, found.beads, found.probabilities * expit(odds - CHANCE_EVIDENCE))
+        odds = _second_opinion(scorer, found)
+        shares = _shares(scorer, found.beads, found.probabilities * expit(odds - CHANCE_EVIDENCE))
         comparability = np.where(translated, comparability, shares)
     # The aligner takes for granted that it reads a translation. The less that holds, the more a bead must show itself.
     trust = logit(np.clip(comparability, 0.02, 0.999))[a.document_of(found.beads[:, 0])]
     found = Alignment(found.beads, found.probabilities * expit(odds + trust))
-    return MixedAlignment(found, translated, comparability, parallelness(evidence, found.above(0.5).beads))
+    return MixedAlignment(found, translated, comparability, parallelness(scorer, found.above(0.5).beads))
 
 
-def _second_opinion(evidence: Evidence, found: Alignment) -> Floats:
+def _second_opinion(scorer: BeadScorer, found: Alignment) -> Floats:
     """Each bead's log odds by a lexicon that has not seen its part of the document.
 
     Two unrelated articles that each repeat a name would otherwise teach it that one name translates the other.
     """
-    documents = evidence.a.document_of(found.beads[:, 0])
+    documents = scorer.a.document_of(found.beads[:, 0])
     # More folds keep more of a small text to learn from.
     count = 5 if len(documents) < _FEW_BEADS else 2
-    folds = (documents + (found.beads[:, 0] - evidence.a.documents[documents]) // _PART) % count
-    odds, judge = evidence.lengths.evidence(found.beads), copy(evidence)
+    folds = (documents + (found.beads[:, 0] - scorer.a.documents[documents]) // _PART) % count
+    odds, judge = scorer.lengths.evidence(found.beads), copy(scorer)
     for fold in np.unique(folds):
         judge.learn(found.where(folds != fold).above(0.4).beads)
         odds[folds == fold] += judge.of_content(found.beads[folds == fold])
     return odds
 
 
-def _shares(evidence: Evidence, beads: Ints, weights: Floats) -> Floats:
+def _shares(scorer: BeadScorer, beads: Ints, weights: Floats) -> Floats:
     """The weighted share of each document pair's characters that lies in these beads: the mean of both sides."""
-    shares = np.zeros(len(evidence.documents))
-    for side, spans in (evidence.a, beads[:, :2]), (evidence.b, beads[:, 2:]):
+    shares = np.zeros(len(scorer.documents))
+    for side, spans in (scorer.a, beads[:, :2]), (scorer.b, beads[:, 2:]):
         whole = side.characters(np.column_stack([side.documents[:-1], side.documents[1:]]))
         inside = np.bincount(side.document_of(spans[:, 0]), weights * side.characters(spans), len(whole))
         shares += inside / np.maximum(whole, 1) / 2
     return shares
 
 
-def parallelness(evidence: Evidence, beads: Ints) -> float:
+def parallelness(scorer: BeadScorer, beads: Ints) -> float:
     """Fung and Cheung's measure: the sum of f(a, b) / (f(a) f(b)) over a lexicon's entries.
 
     f(a, b) counts the beads that hold both words, and f(a) a word's occurrences in the whole corpus. Their lexicon is
     a dictionary. Ours is each term's commonest learnt translation, if that was linked more than once.
     """
-    a, b, lexicon = evidence.a, evidence.b, evidence.lexicon
+    a, b, lexicon = scorer.a, scorer.b, scorer.lexicon
     table = csr_array(
         (lexicon.counts, lexicon.partners, lexicon.starts), shape=(len(a.stems.words), len(b.stems.words))
     )

@@ -12,10 +12,10 @@ from pseudoalign_types import Progress, no_progress
 
 from .anchors import ascending
 from .beads import NO_BEADS, Alignment, joined, shapes_of
-from .evidence import Evidence
 from .lattice import LONGEST, SHAPES
 from .lengths import LengthModel, overall_ratio, sums_from_each
 from .mining import match
+from .scorer import BeadScorer
 from .search import Steps, search
 from .side import Side, boxes
 
@@ -63,14 +63,14 @@ def _seam_scores(side: Side, spans: Ints) -> Floats:
     return np.column_stack([np.zeros(len(side)), sums_from_each(odds[side.seams], LONGEST - 1)])
 
 
-def align(evidence: Evidence, *, progress: Progress = no_progress) -> Alignment:
+def align(scorer: BeadScorer, *, progress: Progress = no_progress) -> Alignment:
     """Every sentence in exactly one bead, in order."""
-    a, b = evidence.a, evidence.b
+    a, b = scorer.a, scorer.b
     progress("Aligning sentences", 0, _ROUNDS)
     habits, before = _Habits(a, b, NO_BEADS), NO_BEADS
-    anchors = _seed(evidence, habits)
+    anchors = _seed(scorer, habits)
     for number in range(1, _ROUNDS + 1):
-        found = joined(_aligned(evidence, habits, anchors))
+        found = joined(_aligned(scorer, habits, anchors))
         progress("Aligning sentences", number, _ROUNDS)
         sure = found.above(0.9)
         # Only sure beads count as news, since doubtful ones may swing for ever.
@@ -78,23 +78,23 @@ def align(evidence: Evidence, *, progress: Progress = no_progress) -> Alignment:
         if number > 1 and (number == _ROUNDS or new <= _SETTLED * len(sure.beads)):
             break
         before, habits = found.beads, _Habits(a, b, found.above(0).beads)
-        evidence.learn(found.above(0.4).beads)
+        scorer.learn(found.above(0.4).beads)
         # Lengths alone agree along many a wrong path, so an anchor needs the content on its side.
-        sure = sure.where(evidence.of_content(sure.beads) > 1.5)
+        sure = sure.where(scorer.of_content(sure.beads) > 1.5)
         if len(sure.beads) < 0.7 * min(len(a), len(b)):
-            sure = joined([sure, match(evidence, evidence.documents, 3).above(0.7)])
+            sure = joined([sure, match(scorer, scorer.documents, 3).above(0.7)])
         anchors = ascending(sure)
     progress("Aligning sentences", _ROUNDS, _ROUNDS)
     return found
 
 
-def unconvincing(evidence: Evidence, found: Alignment) -> bool:
+def unconvincing(scorer: BeadScorer, found: Alignment) -> bool:
     """Whether the beads are no better than those of two unrelated texts. A few beads are too few to tell."""
     beads = found.above(0).beads
     if len(found.beads) < 50:
         return False
     return not len(beads) or bool(
-        np.median(evidence.of_content(beads) + evidence.lengths.evidence(beads)) < CHANCE_EVIDENCE
+        np.median(scorer.of_content(beads) + scorer.lengths.evidence(beads)) < CHANCE_EVIDENCE
     )
 
 
@@ -102,33 +102,33 @@ def _keys(beads: Ints) -> np.ndarray:
     return beads.view("V32").ravel()
 
 
-def _seed(evidence: Evidence, habits: _Habits) -> Ints:
+def _seed(scorer: BeadScorer, habits: _Habits) -> Ints:
     """The first anchors. Pairs too weak to trust alone are still worth learning from if they fall in one order."""
-    a, b = evidence.a, evidence.b
+    a, b = scorer.a, scorer.b
     for number in range(_SEED_ROUNDS):
-        found = match(evidence, evidence.documents, 3)
+        found = match(scorer, scorer.documents, 3)
         anchors = ascending(found.above(0.7))
         share = len(anchors) / min(len(a), len(b))
         if number == _SEED_ROUNDS - 1 or share > 0.3:
             break
         likely = found.above(0.2)
         if number == 0 and share < 0.02:
-            likely = joined([likely, _ends_by_length(evidence, habits)])
-        evidence.learn(ascending(likely))
+            likely = joined([likely, _ends_by_length(scorer, habits)])
+        scorer.learn(ascending(likely))
     if share < 0.05 or len(anchors) < 20:
-        evidence.lengths = LengthModel(a, b, overall_ratio(a, b))
+        scorer.lengths = LengthModel(a, b, overall_ratio(a, b))
     return anchors
 
 
-def _ends_by_length(evidence: Evidence, habits: _Habits) -> Alignment:
+def _ends_by_length(scorer: BeadScorer, habits: _Habits) -> Alignment:
     """For texts with no word in common. Whatever a long document lacks, one of its ends is likely to be in step."""
-    a, b = evidence.a, evidence.b
+    a, b = scorer.a, scorer.b
     top, bottom, left, right = max(boxes(a, b), key=lambda box: min(box[1] - box[0], box[3] - box[2]))
     if min(bottom - top, right - left) < _END:
         return joined([])
     size = min(_END, min(bottom - top, right - left) // 2)
     attempts = []
-    for ratio in evidence.lengths.ratio * np.geomspace(0.6, 1 / 0.6, 7):
+    for ratio in scorer.lengths.ratio * np.geomspace(0.6, 1 / 0.6, 7):
         lengths = LengthModel(a, b, ratio)
         steps = _steps(a, b, partial(_of_form, lengths, habits))
         head = np.searchsorted(np.cumsum(b.lengths[left:right]), ratio * a.lengths[top : top + size].sum())
@@ -137,7 +137,7 @@ def _ends_by_length(evidence: Evidence, habits: _Habits) -> Alignment:
             found = search(box, NO_BEADS[:, ::2], steps, _REACH).above(0)
             alone = shapes_of(box[None]).sum() - shapes_of(found.beads).sum()
             attempts.append((steps.of_beads(found.beads).sum() + _GAP_STEP * alone, found, lengths))
-    _, found, evidence.lengths = max(attempts, key=lambda attempt: attempt[0])
+    _, found, scorer.lengths = max(attempts, key=lambda attempt: attempt[0])
     return found.above(0.3)
 
 
@@ -149,15 +149,15 @@ def _steps(a: Side, b: Side, of_beads: Callable[[Ints], Floats]) -> Steps:
     return Steps(of_beads, np.full(len(a), _GAP_STEP), np.full(len(b), _GAP_STEP), _GAP_OPENING)
 
 
-def _aligned(evidence: Evidence, habits: _Habits, anchors: Ints) -> Iterator[Alignment]:
+def _aligned(scorer: BeadScorer, habits: _Habits, anchors: Ints) -> Iterator[Alignment]:
     def score(beads: Ints) -> Floats:
-        scores = _of_form(evidence.lengths, habits, beads)
+        scores = _of_form(scorer.lengths, habits, beads)
         # One sentence may be a fragment of the other, which only the words can tell.
         hopeful = (scores > _HOPELESS) | (shapes_of(beads).sum(axis=1) == 2)
-        scores[hopeful] += evidence.of_content(beads[hopeful])
+        scores[hopeful] += scorer.of_content(beads[hopeful])
         return np.where(hopeful, scores, -np.inf)
 
-    a, b = evidence.a, evidence.b
+    a, b = scorer.a, scorer.b
     steps, firsts = _steps(a, b, score), np.searchsorted(anchors[:, 0], a.documents)
     for box, (first, end) in zip(boxes(a, b), pairwise(firsts), strict=True):
         yield search(box, anchors[first:end, ::2], steps, _REACH)

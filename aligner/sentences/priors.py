@@ -1,22 +1,19 @@
 """What is known before any bead is: words that look alike (Church 1993, Melamed 1999), and the user's lexicon."""
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints, row_numbers, with_values
+from aligner.spelling import folded_sounds, romanized
 from aligner.words.corpus import Corpus
-from aligner.words.spelling import likeness, romanized
+from aligner.words.likeness import likeness
 
 from .side import Side, Tokenize, term_of
 
-type Entry = tuple[str, str, float]
+type ListedPair = tuple[str, str, float]
 
-# Letters that languages and romanisations swap for one another.
-_SOUNDS = str.maketrans("kqzyjwgdb", "ccsiivctp", "h'`")
-_DOUBLED = re.compile(r"(.)(?=\1)")
 _NO_VOWELS = str.maketrans("", "", "aeiou")
 _MOST_ALIKE = 30
 _LONGEST_ENTRY = 6
@@ -28,7 +25,7 @@ def _keys(word: str) -> list[str]:
     plain = romanized(word)
     if not plain.isalpha() or len(plain) < 4:
         return [plain if word.isalnum() else word]
-    sound = _DOUBLED.sub("", plain.replace("ph", "f").translate(_SOUNDS))
+    sound = folded_sounds(plain)
     bones = sound.translate(_NO_VOWELS)
     return [plain, f"<{sound[:4]}", f"={bones[:4]}"]
 
@@ -47,7 +44,7 @@ def cognates(a: Side, b: Side) -> csr_array:
     return _shared_out(a, b, rows, columns, counts)
 
 
-def listed(a: Side, b: Side, entries: Iterable[Entry], tokenize: Tokenize) -> tuple[csr_array, int]:
+def listed(a: Side, b: Side, entries: Iterable[ListedPair], tokenize: Tokenize) -> tuple[csr_array, int]:
     """Prior link counts from a word list with scores on any scale, and how many of its entries stand in the texts."""
     numbers_a, numbers_b = ({term: n for n, term in enumerate(side.stems.words)} for side in (a, b))
     entries = [entry for entry in entries if entry[2] > 0]

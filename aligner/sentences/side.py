@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from aligner.arrays import Ints
+from aligner.spelling import stem, unaccented
 from aligner.words.corpus import Corpus, numbered, runs, starts_of
-from aligner.words.spelling import stem, unaccented
 
 type Tokenize = Callable[[str], list[str]]
 

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from aligner.arrays import Ints
+from aligner.spelling import unaccented
 from pseudoalign_types import Progress, no_progress
 
 from .corpus import Corpus, runs, starts_of
 from .links import Links, symmetrize
 from .model import JUMPS, WordModel
-from .spelling import unaccented
 from .training import LONGEST, Posteriors, Trainer, stretches
 
 BLOCK_CELLS = 40_000_000
@@ -19,7 +19,7 @@ BLOCK_CELLS = 40_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class Alignment:
+class AlignedCorpus:
     a: Corpus
     b: Corpus
     """The two texts, numbered by the words of the model."""
@@ -38,7 +38,7 @@ def align_words(
     model1_rounds: int = 4,
     hmm_rounds: int = 4,
     progress: Progress = no_progress,
-) -> Alignment:
+) -> AlignedCorpus:
     """Align the tokens of parallel sentences, which are already case-folded. A given model is applied unchanged."""
     frozen = model is not None
     a, b, model = _shared_words(a, b, model or _blank())
@@ -58,7 +58,7 @@ def align_words(
         model = trainer.model()
         del trainer
         progress("Aligning words", (block + 1) * len(rounds), len(blocks) * len(rounds))
-    return Alignment(a, b, Posteriors(*map(np.concatenate, zip(*found, strict=True))), model)
+    return AlignedCorpus(a, b, Posteriors(*map(np.concatenate, zip(*found, strict=True))), model)
 
 
 def _blank() -> WordModel:

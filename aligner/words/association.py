@@ -26,11 +26,3 @@ def log_likelihood(counts: csr_array, rows: Floats | Ints, columns: Floats | Int
 
     ratio = 2 * (spread(both, a - both, b - both, total - a - b + both, total) - spread(a, total - a, b, total - b))
     return with_values(counts, np.maximum(ratio, 0) * np.sign(both * total - a * b))
-
-
-def places(groups: Ints, *keys: Floats | Ints) -> Ints:
-    """Each item's place within its group, from 0, by the first key, highest first. Later keys break ties."""
-    order = np.lexsort((*(-key for key in reversed(keys)), groups))
-    found = np.empty(len(groups), np.int64)
-    found[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
-    return found

@@ -9,11 +9,12 @@ from rapidfuzz.process import cdist, cpdist
 from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints, slices
+from aligner.neighbours.top_k import places
 from aligner.parallel import in_parallel
+from aligner.spelling import romanized
 
-from .association import pair_counts, places
+from .association import pair_counts
 from .corpus import Corpus
-from .spelling import romanized
 
 LEAST_COGNATE = 0.58
 """Melamed's (1999) threshold for the longest common subsequence ratio."""

@@ -5,11 +5,13 @@ from numba import njit
 from scipy.sparse import csr_array, hstack
 
 from aligner.arrays import Bools, Floats, Ints, row_numbers, with_values
+from aligner.neighbours.compiled import keep_if_large
+from aligner.neighbours.top_k import places
 from aligner.parallel import in_parallel
 
-from .association import log_likelihood, pair_counts, places
+from .association import log_likelihood, pair_counts
 from .corpus import Corpus, numbered
-from .spelling import snowball_stems
+from .likeness import snowball_stems
 
 _POSITIONS = (-2, -1, 1, 2)
 _MOST_WORDS = 20_000
@@ -96,12 +98,8 @@ def _most_overlap(
         for at in range(starts[row], starts[row + 1]):
             for posting in range(sharer_starts[features[at]], sharer_starts[features[at] + 1]):
                 overlap[sharers[posting]] += min(values[at], shares[posting])
+        best, where = scores[row], nearest[row]
         for word in range(size):
-            score, place = overlap[word], top
+            keep_if_large(overlap[word], word, best, where)
             overlap[word] = 0
-            while place and score > scores[row, place - 1]:
-                place -= 1
-                if place + 1 < top:
-                    nearest[row, place + 1], scores[row, place + 1] = nearest[row, place], scores[row, place]
-                nearest[row, place], scores[row, place] = word, score
     return nearest, scores

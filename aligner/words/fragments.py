@@ -8,7 +8,7 @@ import numpy as np
 
 from aligner.arrays import Floats, Ints
 
-from .alignment import Alignment
+from .alignment import AlignedCorpus
 from .association import log_likelihood, values_at
 from .corpus import Corpus
 from .links import Links, agreed_links
@@ -21,7 +21,7 @@ _UNLINKED = 0.5
 _SHORTEST = 3
 
 
-def parallel_fragments(alignment: Alignment) -> tuple[Spans, Floats]:
+def parallel_fragments(alignment: AlignedCorpus) -> tuple[Spans, Floats]:
     """The fragments in order, and for each the mean strength of its tokens' links, from 0 to 1."""
     a, b, counts = alignment.a, alignment.b, alignment.model.counts
     links = agreed_links(alignment.posteriors)

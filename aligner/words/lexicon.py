@@ -7,15 +7,30 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints, row_numbers, with_values
-from aligner.documents.nearest import nearest
+from aligner.neighbours.dense import nearest
+from aligner.neighbours.top_k import places
+from aligner.spelling import stem, unaccented
 
-from .association import pair_counts, places, values_at
+from .association import pair_counts, values_at
 from .corpus import Corpus, numbered
+from .likeness import likeness, snowball_stems
 from .links import Links
-from .spelling import likeness, snowball_stems, stem, unaccented
 
 _LINK_SMOOTHING = 2
 _HALF_SURE = 0.25
+"""The total that becomes a score of 0.5."""
+# Tuned on the MUSE dictionaries of docs/words.md.
+_COGNATE_WEIGHT, _COGNATE_POWER = 0.4, 3
+_CLUE_WEIGHTS = {"cooccurrence": 1.0, "vectors": 0.5}
+_CLUE_BONUS_IF_ALIKE = 2
+_FREQUENCY_POWER = 0.2
+_CLUES_BESIDE_LINKS = 0.1
+_SOURCE_POWER, _TARGET_POWER = 0.7, 0.3
+_FAMILY_WEIGHT = 0.28
+_ENDING_POWERS = {3: 0.25, 2: 0.1}
+"""By the number of letters."""
+_MAIN_SHARE, _LARGEST_FAMILY = 0.2, 50
+_LEAST_ODDS_OF_BEST = 0.4
 
 
 class LinkCounts(NamedTuple):
@@ -52,19 +67,20 @@ def combine(
         alike = np.maximum(2 * likeness(a.words, b.words, rows, columns) - 1, 0)
     # Translations are about equally frequent, which look-alikes and chance neighbours seldom are.
     ratio = a.frequencies[rows] / b.frequencies[columns] * len(b.tokens) / max(len(a.tokens), 1)
-    total = 0.4 * alike**3
-    for name, weight in (("cooccurrence", 1.0), ("vectors", 0.5)):
+    total = _COGNATE_WEIGHT * alike**_COGNATE_POWER
+    for name, weight in _CLUE_WEIGHTS.items():
         if name in clues:
-            total += weight * (1 + 2 * alike) * values_at(_decisive(clues[name]), rows, columns)
-    total *= np.minimum(ratio, 1 / ratio) ** 0.2
+            total += weight * (1 + _CLUE_BONUS_IF_ALIKE * alike) * values_at(_decisive(clues[name]), rows, columns)
+    total *= np.minimum(ratio, 1 / ratio) ** _FREQUENCY_POWER
     if links:
         seen_a, seen_b = links.seen_a[rows], links.seen_b[columns]
         # Where a word was seen beside its translation, the indirect evidence only settles close calls.
-        total *= 0.1 + 0.9 / (1 + seen_a) ** 2
+        total *= _CLUES_BESIDE_LINKS + (1 - _CLUES_BESIDE_LINKS) / (1 + seen_a) ** 2
         count = values_at(links.counts, rows, columns)
-        total += count / (seen_a + _LINK_SMOOTHING) ** 0.7 / (seen_b + _LINK_SMOOTHING) ** 0.3
-        total += sum(0.28 * family.probability(rows, columns) for family in families)
-        total *= _endings(a, b, links, 3, rows, columns) ** 0.25 * _endings(a, b, links, 2, rows, columns) ** 0.1
+        total += count / (seen_a + _LINK_SMOOTHING) ** _SOURCE_POWER / (seen_b + _LINK_SMOOTHING) ** _TARGET_POWER
+        total += sum(_FAMILY_WEIGHT * family.probability(rows, columns) for family in families)
+        for letters, power in _ENDING_POWERS.items():
+            total *= _endings(a, b, links, letters, rows, columns) ** power
     return with_values(candidates, total / (total + _HALF_SURE))
 
 
@@ -89,9 +105,9 @@ class _Family:
 
     def forms(self) -> csr_array:
         """Every word with every form of its stem's main translations."""
-        main = self._shares * (self._shares > 0.2)
+        main = self._shares * (self._shares > _MAIN_SHARE)
         # Hundreds of words that start alike are no family.
-        members = np.flatnonzero(np.bincount(self._b)[self._b] <= 50)
+        members = np.flatnonzero(np.bincount(self._b)[self._b] <= _LARGEST_FAMILY)
         return main[self._a] @ pair_counts(self._b[members], members, (len(self._b), len(self._b)))
 
 
@@ -119,6 +135,6 @@ def best_entries(scores: csr_array, frequencies_b: Ints, top: int) -> tuple[Ints
     best = np.zeros(scores.shape[0], odds.dtype)
     np.maximum.at(best, rows, odds)
     place = places(rows, values, frequencies_b[columns])
-    kept = np.flatnonzero((place < top) & (odds > 0.4 * best[rows]))
+    kept = np.flatnonzero((place < top) & (odds > _LEAST_ODDS_OF_BEST * best[rows]))
     kept = kept[np.argsort(place[kept], kind="stable")]
     return rows[kept], columns[kept], values[kept]

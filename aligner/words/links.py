@@ -6,10 +6,11 @@ import numpy as np
 from numba import njit
 
 from aligner.arrays import Bools, Floats, Ints
+from aligner.neighbours.top_k import places
+from aligner.spelling import inflectable
 
 from .corpus import Corpus
 from .model import WordModel
-from .spelling import inflectable
 from .training import Posteriors
 
 _AGREED = 0.35
@@ -54,11 +55,8 @@ def symmetrize(posteriors: Posteriors, a: Corpus, b: Corpus, model: WordModel, m
 
 def _best(tokens: Ints, posterior: Floats) -> Bools:
     """Each token's likeliest cell, unless it more likely has none."""
-    order = np.lexsort((-posterior, tokens))
-    best = np.zeros(len(tokens), np.bool_)
-    best[order[np.diff(tokens[order], prepend=-1) > 0]] = True
-    likely: Bools = posterior > 1 - np.bincount(tokens, posterior)[tokens]
-    return best & likely
+    best: Bools = (places(tokens, posterior) == 0) & (posterior > 1 - np.bincount(tokens, posterior)[tokens])
+    return best
 
 
 @njit(cache=True)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from aligner.arrays import Bools, Floats, Ints
+from aligner.spelling import inflectable
 
 from .corpus import Corpus
 from .links import Links
 from .phrases import Extractor, Spans, phrase_numbers
-from .spelling import inflectable
 
 _LONGEST = 4
 _LONGEST_IN_CHARACTERS = 6

@@ -13,12 +13,13 @@ from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints, slices
 from aligner.parallel import in_parallel
+from aligner.spelling import stem
 
 from . import kernels
 from .corpus import Corpus, numbered, runs, starts_of
 from .kernels import REACH
+from .likeness import likeness
 from .model import CLASSES, WordModel
-from .spelling import likeness, stem
 
 LONGEST = 500
 """The most tokens of a sentence that the HMM takes at once."""
@@ -53,7 +54,7 @@ def stretches(starts: Ints, size: int) -> list[tuple[int, int]]:
     return list(pairwise(cuts.tolist()))
 
 
-class _Side:
+class _WordLevels:
     """One language's words at each level: short stems, long stems, whole words."""
 
     def __init__(self, corpus: Corpus, frequencies: Ints, *, counted: bool) -> None:
@@ -96,7 +97,7 @@ class Trainer:
 
     def __init__(self, a: Corpus, b: Corpus, known: WordModel, *, frozen: bool) -> None:
         self._a, self._b = (
-            _Side(text, before if frozen else before + text.frequencies, counted=not frozen)
+            _WordLevels(text, before if frozen else before + text.frequencies, counted=not frozen)
             for text, before in zip((a, b), known.frequencies, strict=True)
         )
         self._tokens = np.float32(max((self._a.frequencies.sum() + self._b.frequencies.sum()) / 2, _FEWEST_TOKENS))

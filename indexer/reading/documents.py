@@ -1,6 +1,7 @@
 """Documents from files, folders, stdin or Python objects."""
 
 import itertools
+import logging
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -11,9 +12,11 @@ from pseudoalign_types import Document, PseudoalignError
 from .folders import Place, places
 from .layout import Layout
 from .pages import PAGES, read_page
-from .records import Record, notes, read_records
+from .records import Record, read_records
 from .text import PathLike, kind_of, name_of
 from .validation import Located, Validator
+
+_log = logging.getLogger("pseudoalign.reading")
 
 __all__ = ["Layout", "Located", "Sources", "read_documents", "validate_records"]
 
@@ -103,4 +106,4 @@ def _table(place: Place, validator: Validator, layout: Layout) -> Iterator[Locat
     for located in validator.documents(read_records(place.path, validator, encoding=layout.encoding), place.lang):
         yield located
     if located is None:
-        notes.warning("%s holds no documents.", name_of(place.path))
+        _log.warning("%s holds no documents.", name_of(place.path))

@@ -1,5 +1,6 @@
 """Which files a path stands for, and what their places say about them."""
 
+import logging
 import os
 import unicodedata
 from collections.abc import Iterator
@@ -10,8 +11,10 @@ from pseudoalign_types import PseudoalignError
 
 from .languages import language_named, plain_tag
 from .pages import PAGES
-from .records import TABLES, notes
+from .records import TABLES
 from .text import kind_of, unpacked_name
+
+_log = logging.getLogger("pseudoalign.reading")
 
 _WORKSPACE_MARKS = {"pseudoalign.json", "pseudoalign.lock"}
 _ABOUT_THE_FOLDER = ("readme", "license", "licence", "source")
@@ -40,7 +43,7 @@ def places(source: Path, lang: str | None) -> Iterator[Place]:
             yield place
     if left_out:
         shown = ", ".join(str(path.relative_to(source)) for path in left_out[:5]) + ", ..." * (len(left_out) > 5)
-        notes.warning(
+        _log.warning(
             "%s: %d file(s) left out, as they are not documents of a known kind: %s", source, len(left_out), shown
         )
     if not found:

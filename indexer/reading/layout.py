@@ -1,5 +1,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TypedDict
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -21,3 +22,17 @@ class Layout:
     rename_langs: Mapping[str, str] = field(default_factory=dict)
     """Such as {"en-US": "en"}. A tag renamed to itself stays apart from its plain language."""
     encoding: str = "utf-8"
+
+
+class LayoutOptions(TypedDict, total=False):
+    """The fields of `Layout`, as keywords."""
+
+    lang: str | None
+    id_column: str | None
+    text_column: str | None
+    title_column: str | None
+    date_column: str | None
+    lang_column: str | None
+    date_order: str | None
+    rename_langs: Mapping[str, str]
+    encoding: str

@@ -31,7 +31,7 @@ _HEADER_WITHIN = 50
 _SEPARATORS = "\t,;|"
 _BETWEEN_OBJECTS = re.compile(r"[\s,]*")
 
-notes = logging.getLogger("pseudoalign.reading")
+_log = logging.getLogger("pseudoalign.reading")
 
 
 class Shape(Protocol):
@@ -179,7 +179,7 @@ def _workbook_records(path: Path, shape: Shape) -> Iterator[Record]:
         raise PseudoalignError(f"{path}: {shape.complaint(_likely_header([found[0][1]]))}")
     for (name, texts, top, rows), header in zip(found, headers, strict=True):
         if not header:
-            notes.warning("%s is left out: %s", name, shape.complaint(_likely_header([texts])))
+            _log.warning("%s is left out: %s", name, shape.complaint(_likely_header([texts])))
             continue
         names, start = header
         _note_titles(name, [" ".join(cells) for cells in texts[: start - (not implied)] if any(cells)])
@@ -205,7 +205,7 @@ def _likely_header(tables: Iterable[Sequence[Sequence[str]]]) -> Sequence[str]:
 
 def _note_titles(name: str, titles: Sequence[str]) -> None:
     if titles := [title for title in titles if not title.startswith(("#", "sep="))]:
-        notes.info("%s: %d line(s) above the table left out, from %r", name, len(titles), titles[0].strip()[:60])
+        _log.info("%s: %d line(s) above the table left out, from %r", name, len(titles), titles[0].strip()[:60])
 
 
 def _trimmed(cells: Sequence[Any]) -> list[Any]:

@@ -1,5 +1,6 @@
 """Files of pairs, queries and lexicons."""
 
+import logging
 import math
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,9 +9,11 @@ from typing import Any
 from pseudoalign_types import Key, PseudoalignError
 
 from .languages import fold_language, language_named
-from .records import Shape, fold_name, notes, read_records
+from .records import Shape, fold_name, read_records
 from .text import PathLike, name_of, read_lines
 from .values import read_id, read_prose
+
+_log = logging.getLogger("pseudoalign.reading")
 
 _PAIR_COLUMNS = ("lang_a", "id_a", "lang_b", "id_b")
 _SCORES = ("score", "probability", "weight", "confidence")
@@ -67,7 +70,7 @@ def read_queries(path: PathLike) -> list[tuple[str, str]]:
 
 def _noted[T](found: list[T], path: PathLike, what: str) -> list[T]:
     if not found:
-        notes.warning("%s holds no %s.", name_of(path), what)
+        _log.warning("%s holds no %s.", name_of(path), what)
     return found
 
 

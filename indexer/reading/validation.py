@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime
+import logging
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -14,8 +15,10 @@ from . import limits
 from .dates import DateOrder, Readings, read_date
 from .languages import check_distinct, fold_language, plain_tag
 from .layout import Layout
-from .records import Record, fold_name, notes
+from .records import Record, fold_name
 from .values import plain, read_field, read_id, read_prose
+
+_log = logging.getLogger("pseudoalign.reading")
 
 USUAL_NAMES = {
     "id": ("id", "docid", "documentid"),
@@ -103,7 +106,7 @@ class Validator:
             if self._layout.lang and lang != self._renames.get(
                 plain_tag(self._layout.lang), fold_language(self._layout.lang)
             ):
-                notes.warning("Documents that give their language as %s keep it: --lang is for those with none.", lang)
+                _log.warning("Documents that give their language as %s keep it: --lang is for those with none.", lang)
             self._langs[tag] = lang
         return self._langs[tag]
 

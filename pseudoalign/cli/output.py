@@ -1,11 +1,9 @@
 """Rows of results on stdout, in the format asked for."""
 
-import datetime
 import itertools
-import numbers
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -13,13 +11,11 @@ import click
 
 from pseudoalign_types import PseudoalignError
 
+from .cells import Rows, cell_text, is_fraction, json_text, score_text
 from .options import Decorator
 
 TABLE_FORMATS = ("table", "tsv", "jsonl", "xlsx")
 
-type Rows = Iterable[Sequence[Any]]
-
-_SCORE = "{:.6g}".format  # About all that a float32 holds.
 _NEEDS_QUOTES = re.compile('[\t\n\r"]')
 _BATCH = 2000
 
@@ -56,21 +52,6 @@ def write_rows(columns: Sequence[str], rows: Rows, form: str) -> None:
     sys.stdout.flush()  # So that a full disk is an error of the command, and notes on stderr come after the rows.
 
 
-def is_fraction(cell: object) -> bool:
-    """True of NumPy's floats too."""
-    return isinstance(cell, numbers.Real) and not isinstance(cell, numbers.Integral)
-
-
-def cell_text(cell: Any) -> str:
-    if cell is None:
-        return ""
-    if isinstance(cell, str | int | datetime.date):
-        return str(cell)
-    if isinstance(cell, list | tuple | Mapping):
-        return _json(cell)
-    return _SCORE(cell) if is_fraction(cell) else str(cell)
-
-
 def _tsv(columns: Sequence[str], rows: Rows) -> Iterator[str]:
     """By columns, which is faster than `csv` and, unlike it before Python 3.13, quotes carriage returns."""
     for batch in itertools.chain([[columns]], itertools.batched(rows, _BATCH)):
@@ -83,26 +64,17 @@ def _tsv_column(cells: Sequence[Any]) -> Iterable[str]:
     if kinds == {int}:
         return map(str, cells)
     if len(kinds) == 1 and is_fraction(cells[0]):
-        return map(_SCORE, cells)
+        return map(score_text, cells)
     texts = cells if kinds == {str} else list(map(cell_text, cells))
     if not _NEEDS_QUOTES.search("".join(texts)):
         return texts
     return ('"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text for text in texts)
 
 
-def _json(value: Any) -> str:
-    import orjson
-
-    def plain(other: Any) -> Any:
-        return dict(other) if isinstance(other, Mapping) else list(other) if isinstance(other, tuple) else str(other)
-
-    return orjson.dumps(value, default=plain, option=orjson.OPT_SERIALIZE_NUMPY).decode()
-
-
 def _jsonl(columns: Sequence[str], rows: Rows) -> Iterator[str]:
     for row in rows:
-        cells = (cell if type(cell) in (str, int) or not is_fraction(cell) else float(_SCORE(cell)) for cell in row)
-        yield _json(dict(zip(columns, cells, strict=True))) + "\n"
+        cells = (cell if type(cell) in (str, int) or not is_fraction(cell) else float(score_text(cell)) for cell in row)
+        yield json_text(dict(zip(columns, cells, strict=True))) + "\n"
 
 
 def _trec(columns: Sequence[str], rows: Rows) -> Iterator[str]:
@@ -116,4 +88,4 @@ def _trec(columns: Sequence[str], rows: Rows) -> Iterator[str]:
                 raise PseudoalignError(f"the id {row[found]!r} stands in two languages: give one --to for a TREC run")
             seen.add(row[found])
             ids = [re.sub(r"\s", lambda space: quote(space[0]), str(text)) for text in (name, row[found])]
-            yield f"{ids[0]} Q0 {ids[1]} {row[rank]} {_SCORE(row[score])} pseudoalign\n"
+            yield f"{ids[0]} Q0 {ids[1]} {row[rank]} {score_text(row[score])} pseudoalign\n"

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from aligner.documents.paper_options import CHOICES, ManifoldOptions
+from aligner.documents.paper.options import CHOICES, ManifoldOptions
 
 _OPTIONS = {
     "diffusion_time": (float, "manifold, anchors: t of the diffusion kernel."),

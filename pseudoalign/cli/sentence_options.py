@@ -10,7 +10,7 @@ import click
 from .output import format_option, write_rows
 
 if TYPE_CHECKING:
-    from pseudoalign.segments.writing import Rows
+    from pseudoalign.sentence_pairs.writing import Rows
 
 
 def sentence_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -44,7 +44,7 @@ def check_output(form: str, prefix: str | None, langs: Iterable[str] = (), input
 
 
 def write_pairs(columns: Sequence[str], rows: "Rows", form: str, prefix: str | None, langs: Sequence[str] = ()) -> None:
-    from pseudoalign.segments.writing import as_tmx, write_moses
+    from pseudoalign.sentence_pairs.writing import as_tmx, write_moses
 
     if prefix is not None:
         write_moses(rows, prefix, langs=langs)

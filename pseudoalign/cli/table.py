@@ -16,7 +16,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from .output import Rows, cell_text, is_fraction
+from .cells import Rows, cell_text, is_fraction
 
 _GAP = "  "
 _NARROWEST = 12

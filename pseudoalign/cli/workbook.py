@@ -12,7 +12,7 @@ import xlsxwriter
 
 from pseudoalign_types import PseudoalignError
 
-from .output import Rows, cell_text, is_fraction
+from .cells import Rows, cell_text, is_fraction
 
 MOST_ROWS = 1_048_575
 LONGEST_CELL = 32_767

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import orjson
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,11 @@ class Commit:
     models: dict[str, ModelEntry] = field(default_factory=dict)
     """By fingerprint: the current model, and each one that is still published."""
     published: dict[str, str] = field(default_factory=dict)
-    tables: str | None = None
+    """The model that each target in Elasticsearch was last given in full."""
+    unfinished: dict[str, list[str]] = field(default_factory=dict)
+    """The models of runs that began writing to a target since then. It may be serving any of them."""
+    tables: dict[str, str] = field(default_factory=dict)
+    """What else `align` saved, by name."""
     fitted_serial: int = 0
     """Documents from this serial on came after the model was fitted."""
     marks: list[tuple[str, str, str, str, bool]] = field(default_factory=list)
@@ -49,10 +53,13 @@ class Commit:
     def dump(self) -> bytes:
         return orjson.dumps(self, option=orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY)
 
+    def served(self) -> set[tuple[str, str]]:
+        """Each target with each model that it may be serving."""
+        return {*self.published.items(), *((t, model) for t, models in self.unfinished.items() for model in models)}
+
     def packs(self) -> Iterator[str]:
         for segments in self.segments.values():
             for files in segments:
                 yield from filter(None, (files.documents, files.deleted, files.embedded))
         yield from (entry.file for entry in self.models.values())
-        if self.tables:
-            yield self.tables
+        yield from self.tables.values()

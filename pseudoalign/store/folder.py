@@ -4,9 +4,10 @@ import errno
 import logging
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import orjson
 
@@ -14,7 +15,7 @@ from pseudoalign_types import PseudoalignError
 
 from .commit import FORMAT, Commit
 from .snapshot import Snapshot
-from .transaction import Transaction
+from .transaction import Transaction, new_name
 
 _log = logging.getLogger(__name__)
 
@@ -24,19 +25,26 @@ _LITTER = {_NEXT_COMMIT, _LOCK, ".DS_Store", ".gitignore", ".gitkeep", "Thumbs.d
 _NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
 
 
+type Rebuild = Callable[[Path, dict[str, Any], "Store"], None]
+"""Given the data folder and the commit of a workspace in an older format, fills a new store with all that it holds."""
+
+
 class Store:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, rebuild: Rebuild | None = None) -> None:
+        self.path, self._rebuild = path, rebuild
         self._root = path.absolute()  # A later change of working directory must not move the workspace.
         self._data = self._root / _DATA
         self._last: tuple[bytes, Snapshot] | None = None
 
     def snapshot(self) -> Snapshot:
-        """The last committed state: the same object for as long as there is no new commit. Takes no lock."""
+        """The last committed state: the same object until there is a new commit. Only an upgrade takes the lock."""
         while True:
             saved, last = self._read_commit(), self._last
             if last and last[0] == saved:
                 return last[1]
+            if self._fields(saved)["format"] < FORMAT:
+                self._upgrade()
+                continue
             try:
                 snapshot = Snapshot(self._data, self._parse(saved), last[1] if last else None)
             except FileNotFoundError as error:
@@ -93,17 +101,49 @@ class Store:
                 message = f"{self.path} is not a workspace: it {kind}. Name a workspace, or a new or empty folder."
             raise PseudoalignError(message) from None
 
-    def _parse(self, saved: bytes) -> Commit:
-        try:
-            fields = orjson.loads(saved)
+    def _fields(self, saved: bytes) -> dict[str, Any]:
+        with self._explaining_damage():
+            fields: dict[str, Any] = orjson.loads(saved)
             if fields["format"] > FORMAT:
                 raise PseudoalignError(
                     f"{self.path} has format {fields['format']}, and this version of pseudoalign reads format "
                     f"{FORMAT}. Upgrade pseudoalign."
                 )
-            return Commit.parse(fields)
+        return fields
+
+    def _parse(self, saved: bytes) -> Commit:
+        with self._explaining_damage():
+            return Commit.parse(self._fields(saved))
+
+    @contextmanager
+    def _explaining_damage(self) -> Iterator[None]:
+        try:
+            yield
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise PseudoalignError(f"{self.path / _COMMIT} is damaged. Restore the workspace from a copy.") from error
+
+    def _upgrade(self) -> None:
+        """Build the workspace anew beside the old files. Until the commit is replaced, the old state stands."""
+        if self._rebuild is None or not os.access(self._root, os.W_OK):
+            raise PseudoalignError(
+                f"{self.path} has an older format, and cannot be upgraded here. Open a writable copy."
+            )
+        with self._locked(None), self._explaining_full_disk():
+            if (fields := self._fields(self._read_commit()))["format"] == FORMAT:
+                return  # Another process got there first.
+            _log.warning("Upgrading %s from format %s to %s. This happens once.", self.path, fields["format"], FORMAT)
+            new = Store(self._data / new_name("upgrade"))
+            try:
+                self._rebuild(self._data, fields, new)
+                commit = new.snapshot().commit
+                for name in filter(None, {*commit.packs(), commit.lucene}):
+                    (new._data / name).replace(self._data / name)
+                _sync_folder(self._data)
+                self._replace_commit(commit)
+            finally:
+                shutil.rmtree(new.path, ignore_errors=True)
+            self._collect_garbage()
+            _log.warning("Upgraded %s. Earlier versions of pseudoalign no longer open it.", self.path)
 
     @contextmanager
     def _locked(self, wait: float | None) -> Iterator[None]:

@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aligner.documents.profiles import Embedded
 from indexer.lucene.terms import TermSpeller
 from pseudoalign_types import Document, Key, Progress, PseudoalignError, TermCounts
 
 from . import segments
 from .packs import Array
-from .segments import Record
+from .segments import StoredDocument
 from .shelves import Column
-from .transaction import Embedded, Transaction
+from .transaction import Transaction
 
 type Embed = Callable[[str, Iterable[str], Array, TermCounts], Embedded | None]
 """Given a language, and texts with their days and counts. None if the language is not aligned."""
@@ -41,7 +42,7 @@ class Tally:
 
 class _Incoming(NamedTuple):
     document: Document
-    record: Record
+    record: StoredDocument
     where: str
 
 
@@ -85,7 +86,7 @@ def _first_sightings(
     """Pass over exact repeats, and refuse two different documents with one id."""
     for document, where in documents:
         try:
-            record = Record.of(document)
+            record = StoredDocument.of(document)
             row = (document.lang, document.id, record.digest - 2**63, where.encode(errors="backslashreplace").decode())
             is_new = seen.execute("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?)", row).rowcount
         except (UnicodeEncodeError, TypeError) as error:
@@ -142,9 +143,9 @@ class _Batches:
         self._transaction = transaction
         self._embed = embed
         self._langs: list[str] = []
-        self._records: list[Record] = []
+        self._records: list[StoredDocument] = []
         self._size = 0
-        self._counting: tuple[list[str], list[Record], Callable[[], TermCounts]] | None = None
+        self._counting: tuple[list[str], list[StoredDocument], Callable[[], TermCounts]] | None = None
 
     def add(self, chunk: list[_Incoming], terms: list[str]) -> None:
         if not chunk:
@@ -170,7 +171,7 @@ class _Batches:
         if counted:
             self._store(counted[0], counted[1], counted[2]())
 
-    def _store(self, langs: list[str], records: list[Record], counts: TermCounts) -> None:
+    def _store(self, langs: list[str], records: list[StoredDocument], counts: TermCounts) -> None:
         if counts.matrix.shape[0] != len(records):
             raise RuntimeError(f"Lucene holds {counts.matrix.shape[0]} of a batch of {len(records)} documents.")
         for lang, numbers in _by_language(langs).items():

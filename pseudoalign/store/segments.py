@@ -21,7 +21,7 @@ MOST_BYTES = 1 << 25
 _STRINGS = ("ids", "titles", "texts", "fields")
 
 
-class Record(NamedTuple):
+class StoredDocument(NamedTuple):
     """A document as it is stored."""
 
     id: bytes
@@ -57,7 +57,7 @@ def hashes_of(strings: Iterable[bytes]) -> Array:
     return np.fromiter(map(xxh3_64_intdigest, strings), np.uint64)
 
 
-def build_segment(records: Sequence[Record], serials: Array, counts: TermCounts) -> Arrays:
+def build_segment(records: Sequence[StoredDocument], serials: Array, counts: TermCounts) -> Arrays:
     """`counts` are as `own_terms` gives them."""
     terms = [term.encode() for term in counts.terms]
     ids, titles, texts, fields, days, digests, facets = zip(*records, strict=True)
@@ -170,6 +170,12 @@ class Segment:
 
 def date_of(day: int) -> datetime.date | None:
     return None if day == NO_DAY else datetime.date.fromordinal(day)
+
+
+def date_range(days: Array) -> tuple[datetime.date | None, datetime.date | None]:
+    """The first and the last date, if there is any."""
+    days = days[days != NO_DAY]
+    return (date_of(int(days.min())), date_of(int(days.max()))) if len(days) else (None, None)
 
 
 def _leaves(name: str, value: Any) -> Iterator[tuple[str, str]]:

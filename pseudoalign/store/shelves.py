@@ -6,7 +6,9 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
+from aligner.documents.profiles import Embedded
 from pseudoalign_types import Document, TermCounts
 
 from .packs import Array
@@ -36,9 +38,10 @@ class Shelf:
     def vectors(self) -> "Column | None":
         return Column(self, "vectors") if self.aligned else None
 
-    @property
-    def evidence(self) -> "Column | None":
-        return Column(self, "evidence") if self.aligned else None
+    def embedded(self, rows: Rows = None) -> Embedded:
+        """Of an aligned shelf."""
+        rows = slice(None) if rows is None else rows
+        return Embedded(Column(self, "vectors")[rows], Column(self, "profiles")[rows])
 
     @cached_property
     def days(self) -> Array:
@@ -85,8 +88,6 @@ class Shelf:
 
     def counts(self, rows: Rows = None) -> TermCounts:
         """What Lucene counted, as int32. The columns are the terms that these rows hold, in order of their hashes."""
-        from scipy.sparse import csr_array
-
         parts = list(self.locate(rows))
         if not parts:
             return TermCounts(csr_array((0, 0), dtype=np.int32), [])

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,22 +11,18 @@ import numpy as np
 import orjson
 from xxhash import xxh3_128
 
+from aligner.documents.profiles import Embedded
 from pseudoalign_types import Key, PseudoalignError, TermCounts
 
 from .commit import Commit, ModelEntry, SegmentFiles
 from .merging import needs_rewrite, plan_merges
 from .packs import Array, Arrays, raw_bytes, write_pack
-from .segments import Record, Segment, build_segment
-from .shelves import Column, Rows, Shelf
+from .segments import Segment, StoredDocument, build_segment
+from .shelves import Rows, Shelf
 from .snapshot import Snapshot
 
 if TYPE_CHECKING:
     from indexer.lucene.writer import LuceneWriter
-
-type Embedded = tuple[Array, Array]
-"""Vectors and evidence of the same rows."""
-
-_EMBEDDED = ("vectors", "evidence")
 
 
 class Transaction:
@@ -45,7 +41,7 @@ class Transaction:
         from indexer.lucene.writer import LuceneWriter
 
         if self._lucene is None:
-            self._commit.lucene = _new_name("lucene")
+            self._commit.lucene = new_name("lucene")
             folder = self._data / self._commit.lucene
             folder.mkdir()
             for file in self.snapshot.lucene.iterdir() if self.snapshot.lucene else ():
@@ -56,7 +52,7 @@ class Transaction:
             self._lucene = LuceneWriter(folder)
         return self._lucene
 
-    def add(self, lang: str, records: Sequence[Record], counts: TermCounts, embedded: Embedded | None) -> None:
+    def add(self, lang: str, records: Sequence[StoredDocument], counts: TermCounts, embedded: Embedded | None) -> None:
         """Store documents that `lucene` has counted."""
         first = self._commit.next_serial
         self._commit.next_serial += len(records)
@@ -74,35 +70,41 @@ class Transaction:
         """Rewrite every file that still holds a deleted document."""
         self._purge = self.snapshot.lucene is not None
 
-    def set_model(
-        self, meta: Mapping[str, Any], arrays: Arrays, embedded: Mapping[str, Iterable[Embedded]], tables: Arrays
-    ) -> str:
-        """Replace the model and all vectors, and return the fingerprint. `embedded` has blocks in row order."""
+    def set_model(self, meta: Mapping[str, Any], arrays: Arrays, embedded: Mapping[str, Embedded]) -> str:
+        """Replace the model and all vectors, and return the fingerprint. `embedded` has a row for each document."""
         commit = self._commit
         if commit.next_serial != self.snapshot.commit.next_serial or self._deleted:
             raise RuntimeError("A transaction that changes documents cannot also set the model.")
-        arrays = {name: np.asarray(array) for name, array in arrays.items()}
         commit.model = fingerprint = _fingerprint(arrays)
-        file = commit.models[fingerprint].file if fingerprint in commit.models else self._write("model", arrays)
-        commit.models[fingerprint] = ModelEntry(file, dict(meta))
+        self.add_model(fingerprint, meta, arrays)
         for lang, shelf in self.snapshot.shelves.items():
             parts = _by_segment(shelf, embedded[lang]) if lang in embedded else [None] * len(shelf.segments)
             commit.segments[lang] = [
                 replace(segment.files, embedded=self._write_embedded(part))
                 for segment, part in zip(shelf.segments, parts, strict=True)
             ]
-        commit.tables = self._write("tables", tables) if tables else None
         commit.fitted_serial = commit.next_serial
         return fingerprint
 
-    def keep_model(self, target: str, fingerprint: str | None) -> None:
-        """Keep a model for as long as `target` is published with it. None lets go of the target."""
-        if fingerprint is None:
-            self._commit.published.pop(target, None)
-        elif fingerprint in self._commit.models:
-            self._commit.published[target] = fingerprint
-        else:
+    def add_model(self, fingerprint: str, meta: Mapping[str, Any], arrays: Arrays) -> None:
+        """It lasts for as long as it is the current model, or a published one."""
+        models = self._commit.models
+        file = models[fingerprint].file if fingerprint in models else self._write("model", arrays)
+        models[fingerprint] = ModelEntry(file, dict(meta))
+
+    def set_table(self, name: str, arrays: Arrays) -> None:
+        self._commit.tables[name] = self._write(name, arrays)
+
+    def keep_model(self, target: str, fingerprint: str, *, finished: bool = True) -> None:
+        """Keep each model that `target` may be serving: until a run has finished with it, more than one."""
+        commit = self._commit
+        if fingerprint not in commit.models:
             raise PseudoalignError(f"The workspace no longer holds model {fingerprint}. Run the command again.")
+        if finished:
+            commit.published[target] = fingerprint
+            commit.unfinished.pop(target, None)
+        elif (target, fingerprint) not in commit.served():
+            commit.unfinished.setdefault(target, []).append(fingerprint)
 
     def mark(self, key_a: Key, key_b: Key, right: bool | None) -> None:
         """Save the user's word on a pair. None takes it back."""
@@ -123,7 +125,7 @@ class Transaction:
                 ]
             self.lucene.commit(purge=self._purge)
             self._lucene = None
-        kept = {commit.model, *commit.published.values()}
+        kept = {commit.model, *(model for _, model in commit.served())}
         commit.models = {fingerprint: entry for fingerprint, entry in commit.models.items() if fingerprint in kept}
         return commit
 
@@ -146,25 +148,27 @@ class Transaction:
 
     def _merge(self, group: Sequence[Segment]) -> SegmentFiles:
         shelf = Shelf(group[0].lang, group)
-        embedded = (Column(shelf, "vectors")[:], Column(shelf, "evidence")[:]) if shelf.aligned else None
-        return self._write_segment(list(map(Record.of, shelf.documents())), shelf.serials, shelf.counts(), embedded)
+        embedded = shelf.embedded() if shelf.aligned else None
+        return self._write_segment(
+            list(map(StoredDocument.of, shelf.documents())), shelf.serials, shelf.counts(), embedded
+        )
 
     def _write_segment(
-        self, records: Sequence[Record], serials: Array, counts: TermCounts, embedded: Embedded | None
+        self, records: Sequence[StoredDocument], serials: Array, counts: TermCounts, embedded: Embedded | None
     ) -> SegmentFiles:
         documents = self._write("documents", build_segment(records, serials, counts))
         return SegmentFiles(documents, embedded=self._write_embedded(embedded))
 
     def _write_embedded(self, embedded: Embedded | None) -> str | None:
-        return self._write("vectors", dict(zip(_EMBEDDED, embedded, strict=True))) if embedded else None
+        return self._write("vectors", embedded._asdict()) if embedded else None
 
     def _write(self, kind: str, arrays: Arrays) -> str:
-        name = _new_name(kind)
+        name = new_name(kind)
         write_pack(self._data / name, arrays)
         return name
 
 
-def _new_name(kind: str) -> str:
+def new_name(kind: str) -> str:
     return f"{kind}-{os.urandom(8).hex()}"
 
 
@@ -182,23 +186,12 @@ def _fingerprint(arrays: Arrays) -> str:
     return digest.hexdigest()[:16]
 
 
-def _by_segment(shelf: Shelf, blocks: Iterable[Embedded]) -> Iterator[Embedded]:
-    """Recut blocks of any size into one for each segment, with zeros at the places of deleted documents."""
-    blocks = iter(blocks)
-    rest: Sequence[Array] = ()
-    for segment in shelf.segments:
-        whole: list[Array] = []
-        places = segment.live
-        while len(places):
-            if not rest or not len(rest[0]):
-                rest = tuple(next(blocks, ()))
-            if not rest:
-                raise ValueError(f"There are fewer vectors than the {len(shelf)} documents in {shelf.lang}.")
-            whole = whole or [np.zeros((segment.stored, *part.shape[1:]), part.dtype) for part in rest]
-            size = min(len(places), len(rest[0]))
-            for target, part in zip(whole, rest, strict=True):
-                target[places[:size]] = part[:size]
-            places, rest = places[size:], [part[size:] for part in rest]
-        yield whole[0], whole[1]
-    if len(rest[0]) or any(len(vectors) for vectors, _ in blocks):
-        raise ValueError(f"There are more vectors than the {len(shelf)} documents in {shelf.lang}.")
+def _by_segment(shelf: Shelf, embedded: Embedded) -> Iterator[Embedded]:
+    """A part for each segment, with zeros at the places of deleted documents."""
+    if len(embedded.vectors) != len(shelf):
+        raise ValueError(f"There are {len(embedded.vectors)} vectors for the {len(shelf)} documents in {shelf.lang}.")
+    for segment, start in zip(shelf.segments, shelf.starts.tolist(), strict=False):
+        whole = Embedded(*(np.zeros((segment.stored, *part.shape[1:]), part.dtype) for part in embedded))
+        for target, part in zip(whole, embedded, strict=True):
+            target[segment.live] = part[start : start + len(segment)]
+        yield whole

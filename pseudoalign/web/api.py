@@ -1,22 +1,21 @@
 """The calls under /api. docs/web.md describes what each takes and gives."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from starlette.exceptions import HTTPException
 
-from aligner.documents.matching import CONFIDENT
+from aligner.documents.matching.matches import CONFIDENT
 from indexer.reading.languages import fold_language
-from pseudoalign.filtering import Wanted
-from pseudoalign.operations.pairing import Pair
+from pseudoalign.pairs.known import mark
+from pseudoalign.pairs.listing import Pair, list_pairs
+from pseudoalign.search.explaining import explain_stored
+from pseudoalign.search.filters import Selection
+from pseudoalign.search.queries import Search
+from pseudoalign.search.sources import EmbeddedSource
 from pseudoalign.store.folder import Store
 from pseudoalign_types import Document, Key, PseudoalignError
 
 from .parameters import Parameters
 from .view import Json, View
-
-if TYPE_CHECKING:
-    from pseudoalign.operations.showing import Showing
 
 MOST_LISTED = 500
 _LEAST_DOUBTFUL = 0.1
@@ -28,8 +27,8 @@ _SURE, _EXAMPLES, _EXAMPLE_CHARACTERS = 0.8, 100, 150_000
 class Api:
     """Each call reads the last commit, so what other commands write shows at once."""
 
-    def __init__(self, workspace: "Showing", store: Store) -> None:
-        self._workspace, self._store = workspace, store
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self._view = View(store.snapshot())
         self._pairs: tuple[View, list[Pair]] | None = None
 
@@ -42,13 +41,13 @@ class Api:
     def overview(self, view: View, asked: Parameters) -> Json:
         model = view.snapshot.model
         return {
-            "name": self._workspace.path.resolve().name,
+            "name": self._store.path.resolve().name,
             "model": model.fingerprint if model else None,
             "languages": {
                 lang: {"documents": len(shelf), "aligned": shelf.aligned}
                 for lang, shelf in view.snapshot.shelves.items()
             },
-            "topics": [topic._asdict() for topic in view.atlas.topics],
+            "topics": [topic._asdict() for topic in view.topic_map.topics],
             "limits": {"k": MOST_LISTED},
         }
 
@@ -59,17 +58,9 @@ class Api:
         text, like, lang = asked.text("q"), asked.text("like"), asked.text("lang")
         if (text is None) == (like is None):
             raise PseudoalignError("Give either q, a text, or like, the id of a document.")
-        hits = self._workspace.search(
-            text,
-            like=like,
-            lang=lang,
-            to=asked.texts("to"),
-            k=_k(asked),
-            since=asked.text("since"),
-            until=asked.text("until"),
-            within=asked.text("within"),
-        )
-        cards = self.view().cards([Key(hit.lang, hit.id) for hit in hits])
+        wanted = Selection.parse(asked.texts("to"), asked.text("since"), asked.text("until"), asked.text("within"))
+        hits = Search(text, like, None, lang, wanted, _k(asked)).hits(EmbeddedSource(view.snapshot))
+        cards = view.cards([Key(hit.lang, hit.id) for hit in hits])
         return {"hits": [card | {"score": round(hit.score, 6)} for card, hit in zip(cards, hits, strict=True)]}
 
     def documents(self, view: View, asked: Parameters) -> Json:
@@ -117,7 +108,7 @@ class Api:
     def compare(self, view: View, asked: Parameters) -> Json:
         a, b = keys = asked.key("_a"), asked.key("_b")
         cards = [view.card(key.lang, view.row(key), whole=True) for key in keys]
-        explanation = self._workspace.explain(a, b)
+        explanation = explain_stored(view.snapshot, a, b)
         return {
             "a": cards[0],
             "b": cards[1],
@@ -140,19 +131,19 @@ class Api:
             if (room := room - len(first.text) - len(second.text)) < 0 or len(examples) == _EXAMPLES:
                 break
             examples.append((first, second))
-        return {"rows": sentence_rows(pair, self._workspace.explain(a, b).terms, examples)}
+        return {"rows": sentence_rows(pair, explain_stored(view.snapshot, a, b).terms, examples)}
 
     def mark(self, view: View, asked: Parameters) -> Json:
         right = asked.values.get("right", "")
         if right is not None and not isinstance(right, bool):
             raise PseudoalignError("right must be true, false, or null to take a mark back.")
-        self._workspace.mark(asked.key("_a"), asked.key("_b"), right=right, wait=_LOCK_WAIT)
+        mark(self._store, asked.key("_a"), asked.key("_b"), right, _LOCK_WAIT)
         return {"right": right}
 
     def _found_pairs(self, view: View) -> list[Pair]:
         cached = self._pairs
         if cached is None or cached[0] is not view:
-            self._pairs = cached = view, self._workspace.pairs(min_confidence=_LEAST_DOUBTFUL)
+            self._pairs = cached = view, list_pairs(view.snapshot, None, Selection.parse(), _LEAST_DOUBTFUL)
         return cached[1]
 
 
@@ -160,5 +151,5 @@ def _k(asked: Parameters) -> int:
     return asked.number("k", least=1, most=MOST_LISTED) or 10
 
 
-def _wanted(asked: Parameters) -> Wanted:
-    return Wanted.parse(asked.texts("to"), asked.text("since"), asked.text("until"), None, ())
+def _wanted(asked: Parameters) -> Selection:
+    return Selection.parse(asked.texts("to"), asked.text("since"), asked.text("until"))

@@ -36,7 +36,7 @@ def _divert(record: logging.LogRecord) -> bool:
 
 
 def application(api: Api, *, token: str | None, names: Collection[str]) -> ASGIApp:
-    for name in ("pseudoalign.operations.searching", "pseudoalign.operations.pairing", "pseudoalign.filtering"):
+    for name in ("pseudoalign.search.queries", "pseudoalign.search.sources", "pseudoalign.pairs.listing"):
         logging.getLogger(name).addFilter(_divert)
         logging.getLogger(name).setLevel(logging.INFO)
 

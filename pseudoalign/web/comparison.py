@@ -3,19 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
 import regex
 
-from aligner.arrays import Ints
-from aligner.sentences.evidence import Evidence
-from aligner.sentences.mining import mine
-from aligner.sentences.monotone import align
+from aligner.sentences.mixed import align_or_mine
 from aligner.sentences.priors import listed
+from aligner.sentences.scorer import BeadScorer
 from indexer.tokens import index_terms, tokenize
-from pseudoalign.explaining import TermPair
-from pseudoalign.segments.aligning import LIKELY, read_sides
-from pseudoalign.segments.splitting import join_sentences
-from pseudoalign.segments.texts import Sentences, TextPair
+from pseudoalign.search.explaining import TermPair
+from pseudoalign.sentence_pairs.aligning import LIKELY, read_sides
+from pseudoalign.sentence_pairs.splitting import join_sentences
+from pseudoalign.sentence_pairs.texts import Sentences, TextPair
 from pseudoalign_types import Document
 
 from .view import Json
@@ -24,7 +21,6 @@ LONGEST_ALIGNED = 200_000
 """Characters of a document. The rest is shown as it is."""
 
 _WORD = regex.compile(r"\p{N}+(?:[.,]\p{N}+)*|\p{L}[\p{L}\p{M}\p{N}\u200c\u200d]*")
-_IN_ORDER = 0.9
 
 type Piece = tuple[str, int | None]
 """Some text, and the number of the tie that it is a term of."""
@@ -61,25 +57,11 @@ def sentence_rows(
 
 def _links(texts: Sequence[TextPair], ties: Sequence[TermPair]) -> list[Link]:
     sides = read_sides(texts)
-    evidence = Evidence(*sides, listed=listed(*sides, ties, tokenize)[0])
-    in_order = align(evidence).above(LIKELY)
-    own = in_order.beads[:, 0] < len(texts[0].a.texts)
-    # The two may be unrelated, and aligning in order would link them all the same. Mining does not, so it decides.
-    evidence.learn(in_order.beads[~own])
-    found = mine(evidence, np.array([0]), known=in_order.beads[~own]).above(LIKELY)
-    agreed = _holding(in_order.beads[own], found.beads)
-    if 2 * agreed >= min(len(texts[0].a.texts), len(texts[0].b.texts)) and agreed >= _IN_ORDER * len(found.beads):
-        found = in_order.where(own)
+    scorer = BeadScorer(*sides, listed=listed(*sides, ties, tokenize)[0])
+    found = align_or_mine(scorer).found.above(LIKELY)
+    found = found.where(found.beads[:, 0] < len(texts[0].a.texts))
     beads = zip(found.beads.tolist(), found.probabilities.tolist(), strict=True)
-    return [Link(range(*bead[:2]), range(*bead[2:]), round(score, 3)) for bead, score in sorted(beads)]
-
-
-def _holding(beads: Ints, single: Ints) -> int:
-    """How many pairs of single sentences lie within one of `beads`, which are in order."""
-    if not len(beads):
-        return 0
-    around = beads[np.maximum(np.searchsorted(beads[:, 0], single[:, 0], side="right") - 1, 0)]
-    return int(((around[:, ::2] <= single[:, ::2]) & (single[:, 1::2] <= around[:, 1::2])).all(axis=1).sum())
+    return [Link(range(*bead[:2]), range(*bead[2:]), round(score, 3)) for bead, score in beads]
 
 
 def with_the_rest(links: Sequence[Link], count_a: int, count_b: int) -> Iterator[Link]:

@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from indexer.reading.languages import fold_language
 from indexer.tokens import tokenize
 from pseudoalign.embedding import Embedder
-from pseudoalign.operations.searching import LONGEST_QUERY
+from pseudoalign.search.queries import LONGEST_QUERY
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign_types import PseudoalignError
 
@@ -20,8 +20,7 @@ MOST_INPUTS = 2048
 
 def models(view: View, asked: Parameters) -> Json:
     snapshot, listed = view.snapshot, []
-    for fingerprint in snapshot.commit.models:
-        saved = snapshot.saved_model(fingerprint)
+    for fingerprint, saved in snapshot.models.items():
         about = {
             "object": "model",
             "created": 0,
@@ -29,9 +28,7 @@ def models(view: View, asked: Parameters) -> Json:
             "current": fingerprint == snapshot.commit.model,
             "published": _indexes(snapshot, fingerprint),
         }
-        listed += [
-            {"id": f"{lang}@{fingerprint}"} | about for lang in (Embedder(saved).model.languages if saved else ())
-        ]
+        listed += [{"id": f"{lang}@{fingerprint}"} | about for lang in Embedder(saved).model.languages]
     return {"object": "list", "data": listed}
 
 
@@ -56,7 +53,7 @@ def embeddings(view: View, asked: Parameters) -> Json:
 
 def _indexes(snapshot: Snapshot, fingerprint: str) -> list[str]:
     """The names that a model is published under. The workspace records each after its cluster's address."""
-    return [target.rpartition("/")[2] for target, model in snapshot.published.items() if model == fingerprint]
+    return [target.rpartition("/")[2] for target, model in snapshot.commit.published.items() if model == fingerprint]
 
 
 def _model(snapshot: Snapshot, name: str) -> tuple[str, Embedder]:
@@ -66,7 +63,7 @@ def _model(snapshot: Snapshot, name: str) -> tuple[str, Embedder]:
     found = [fingerprint for fingerprint in names if which in names[fingerprint]]
     if len(found) > 1:
         raise PseudoalignError(f"Clusters hold different models as {which!r}. Name one: {', '.join(found)}.")
-    if not found or (saved := snapshot.saved_model(found[0])) is None:
+    if not found:
         known = ", ".join(chain(*names.values())) or "none yet; run `pseudoalign align`"
         raise HTTPException(404, f"There is no model {name[:80]!r}. Write it as LANG@NAME. The names: {known}.")
-    return fold_language(lang), Embedder(saved)
+    return fold_language(lang), Embedder(snapshot.models[found[0]])

@@ -1,17 +1,22 @@
 """Listening on an address, once it is safe to."""
 
+import logging
 import os
 import socket
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Self
 
 import uvicorn
 
+from pseudoalign.store.folder import Store
 from pseudoalign_types import PseudoalignError
 
 from .api import Api
 from .app import application
 from .guard import is_loopback
+
+_log = logging.getLogger(__name__)
 
 TOKEN_VARIABLE = "PSEUDOALIGN_TOKEN"
 _SHORTEST_TOKEN = 16
@@ -20,7 +25,8 @@ _SHORTEST_TOKEN = 16
 class Server:
     """Bound from the start, so `url` is known, and requests wait until `run`."""
 
-    def __init__(self, api: Api, *, host: str, port: int, token: str | None, allow_hosts: Collection[str]) -> None:
+    def __init__(self, store: Store, *, host: str, port: int, token: str | None, allow_hosts: Collection[str]) -> None:
+        self._name = store.path
         token = token or os.environ.get(TOKEN_VARIABLE) or None
         if token is None and not all(map(is_loopback, [host, *allow_hosts])):
             raise PseudoalignError(
@@ -30,7 +36,7 @@ class Server:
         if token is not None and not (len(token) >= _SHORTEST_TOKEN and all("!" <= letter <= "~" for letter in token)):
             raise PseudoalignError(f"The token needs {_SHORTEST_TOKEN} or more ASCII characters, and no spaces.")
         names = [host, *allow_hosts, *([] if is_loopback(host) else [socket.gethostname()])]
-        app = application(api, token=token, names=names)
+        app = application(Api(store), token=token, names=names)
         # The access log is off because URLs hold users' queries.
         config = uvicorn.Config(app, lifespan="off", ws="none", log_config=None, access_log=False, server_header=False)
         self._server = uvicorn.Server(config)
@@ -53,6 +59,12 @@ class Server:
     def run(self) -> None:
         """Until Ctrl-C or `stop`."""
         self._server.run([self._socket])
+
+    def serve(self) -> None:
+        """`run`, for a person at a terminal."""
+        _log.info("Serving %s at %s (Ctrl-C stops it)", self._name, self.url)
+        with suppress(KeyboardInterrupt):
+            self.run()
 
     def stop(self) -> None:
         self._server.should_exit = True

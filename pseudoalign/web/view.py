@@ -10,10 +10,9 @@ from starlette.exceptions import HTTPException
 from xxhash import xxh3_64_hexdigest
 
 from aligner.arrays import Bools
-from pseudoalign.atlas import NO_TOPIC, Placed, atlas
-from pseudoalign.filtering import Wanted
-from pseudoalign.sources import passing_rows
+from pseudoalign.search.filters import Selection, passing_rows
 from pseudoalign.store.snapshot import Snapshot
+from pseudoalign.topic_map import NO_TOPIC, Placed, saved_topic_map
 from pseudoalign_types import Document, Filter, Key
 
 type Json = dict[str, Any]
@@ -32,7 +31,7 @@ def direction(text: str) -> str:
 class View:
     def __init__(self, snapshot: Snapshot, earlier: "View | None" = None) -> None:
         self.snapshot = snapshot
-        self.atlas = atlas(snapshot)
+        self.topic_map = saved_topic_map(snapshot)
         commit = snapshot.commit
         self.version: str = xxh3_64_hexdigest(repr((commit.model, commit.tables, commit.segments)).encode())
         """Changes with the documents and the model, but not with a mark."""
@@ -42,7 +41,7 @@ class View:
         if lang not in self._placed:
             shelf = self.snapshot.shelf(lang)
             vectors = shelf.vectors if shelf.aligned else np.zeros((len(shelf), 0))
-            self._placed[lang] = self.atlas.place(lang, vectors)
+            self._placed[lang] = self.topic_map.place(lang, vectors)
         return self._placed[lang]
 
     @cached_property
@@ -56,7 +55,7 @@ class View:
             columns[lang] = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
         return columns
 
-    def passing(self, wanted: Wanted, topic: int | None) -> dict[str, Bools]:
+    def passing(self, wanted: Selection, topic: int | None) -> dict[str, Bools]:
         """For each language wanted, which rows have the dates and the topic."""
         only, masks = Filter(wanted.to, wanted.since, wanted.until), {}
         for lang in wanted.to or self.snapshot.shelves:

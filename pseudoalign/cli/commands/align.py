@@ -3,6 +3,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from aligner.documents.methods import DEFAULT_METHOD, METHODS
+
 from ..options import EXISTING, workspace_argument
 from ..paper_options import paper_options
 
@@ -21,9 +23,7 @@ if TYPE_CHECKING:
     help="Translations to learn from, never searched or published: a TMX file, or two Moses files (give it twice).",
 )
 @click.option("--encoder", metavar="NAME", help="A sentence-transformers model to use as one more view.")
-@click.option(
-    "--method", type=click.Choice(["joint", "manifold", "anchors", "lsi"]), default="joint", show_default=True
-)
+@click.option("--method", type=click.Choice(list(METHODS)), default=DEFAULT_METHOD, show_default=True)
 @click.option("--dimensions", type=int, help="manifold, lsi: dimensions of the space.  [default: 300]")
 @paper_options
 def align(workspace: "Workspace", pairs: Path | None, **options: Any) -> None:

@@ -23,10 +23,10 @@ if TYPE_CHECKING:
 def bitext(workspace: "Workspace", documents: bool, form: str, prefix: str | None, **options: Any) -> None:
     """Make a translation memory from the paired documents.
 
-    Translations are aligned sentence by sentence, and documents that only tell the same story are searched for
+    Translations are aligned sentence by sentence, and documents that only share a subject are searched for
     sentences that they share. Duplicates and untranslated copies are dropped.
     """
-    from pseudoalign.segments.rows import BitextPair, ComparedDocuments
+    from pseudoalign.sentence_pairs.rows import BitextPair, ComparedDocuments
 
     if documents and form not in TABLE_FORMATS:
         raise click.UsageError(f"--documents is a table, which --format {form} cannot hold.")

@@ -19,7 +19,7 @@ def info(workspace: "Workspace", form: str) -> None:
     """
     import orjson
 
-    from pseudoalign.operations.documents import LanguageInfo
+    from pseudoalign.info import LanguageInfo
 
     found = workspace.info()
     if form == "json":

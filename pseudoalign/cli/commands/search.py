@@ -11,8 +11,8 @@ from ..options import EXISTING, workspace_argument
 from ..output import format_option, write_rows
 
 if TYPE_CHECKING:
-    from pseudoalign.operations.pairing import Pair
-    from pseudoalign.operations.searching import Hit
+    from pseudoalign.pairs.listing import Pair
+    from pseudoalign.search.queries import Hit
     from pseudoalign.workspace import Workspace
 
 
@@ -63,7 +63,7 @@ _explain_option = click.option(
 @format_option("trec")
 def search(workspace: "Workspace", show_query: bool, explain: bool, form: str, **options: Any) -> None:
     """Find documents in other languages, by text or by example."""
-    from pseudoalign.operations.searching import Hit
+    from pseudoalign.search.queries import Hit
 
     if not show_query:
         _write_explained(Hit._fields, workspace.search(explain=explain, **options), explain, form)
@@ -82,7 +82,7 @@ def search(workspace: "Workspace", show_query: bool, explain: bool, form: str, *
 @format_option("trec")
 def neighbors(workspace: "Workspace", form: str, **options: Any) -> None:
     """List every document's best matches: the pseudo-alignment."""
-    from pseudoalign.operations.searching import Neighbor
+    from pseudoalign.search.neighbors import Neighbor
 
     write_rows(Neighbor._fields, workspace.neighbors(**options), form)
 
@@ -96,7 +96,7 @@ def neighbors(workspace: "Workspace", form: str, **options: Any) -> None:
 @format_option()
 def pairs(workspace: "Workspace", form: str, **options: Any) -> None:
     """List the one-to-one pairs that tell the same story."""
-    from pseudoalign.operations.pairing import Pair
+    from pseudoalign.pairs.listing import Pair
 
     _write_explained(Pair._fields, workspace.pairs(**options), options["explain"], form)
 
@@ -110,7 +110,7 @@ def pairs(workspace: "Workspace", form: str, **options: Any) -> None:
 @format_option()
 def evaluate(workspace: "Workspace", gold: Path, form: str, **options: Any) -> None:
     """Measure MRR, P@1 and TMRR against true pairs."""
-    from pseudoalign.operations.pairing import Evaluation
+    from pseudoalign.pairs.evaluation import Evaluation
 
     write_rows(Evaluation._fields, workspace.evaluate(gold, **options), form)
 

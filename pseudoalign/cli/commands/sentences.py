@@ -30,8 +30,8 @@ def sentences(a: Path, b: Path, langs: tuple[str, str], form: str, prefix: str |
     A and B are two files, or two folders in which a text and its translation have the same name.
     """
     check_output(form, prefix, langs, (a, b))
-    from pseudoalign.segments import aligning
-    from pseudoalign.segments.rows import SentencePair
+    from pseudoalign.sentence_pairs import aligning
+    from pseudoalign.sentence_pairs.rows import SentencePair
 
     with progress_bars() as progress:
         rows = aligning.sentences(a, b, langs=langs, progress=progress, **options)

@@ -6,7 +6,7 @@ import click
 
 from pseudoalign.cli.output import format_option, write_rows
 from pseudoalign.cli.progress import progress_bars
-from pseudoalign.lexical import choices
+from pseudoalign.word_pairs import choices
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -38,7 +38,7 @@ def words(a: Path, b: Path, save_model: Path | None, probabilities: bool, form: 
     The format pharaoh has a line of i-j links for each input line. The format tokens puts before it the tokens that
     i and j count, with a tab after each sentence.
     """
-    from pseudoalign.lexical import links
+    from pseudoalign.word_pairs import links
 
     if save_model and not save_model.parent.is_dir():
         raise click.BadParameter(f"there is no folder {save_model.parent}", param_hint="--save-model")
@@ -79,7 +79,7 @@ def phrases(context: click.Context, /, a: Path, b: Path, fragments: bool, form: 
 
     Unless it goes to a terminal or --format says otherwise, the table is written as Moses reads it.
     """
-    from pseudoalign.lexical import phrase_table
+    from pseudoalign.word_pairs import phrase_table
 
     def given(name: str) -> bool:
         return context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT
@@ -143,11 +143,11 @@ def phrases(context: click.Context, /, a: Path, b: Path, fragments: bool, form: 
 @format_option()
 def lexicon(sources: tuple[Path, ...], pretokenized: bool, parallel: bool | None, form: str, **options: Any) -> None:
     """Make a scored bilingual word list from a workspace or from two text files."""
-    from pseudoalign.lexical.rows import Entry
+    from pseudoalign.word_pairs.rows import Entry
 
     with progress_bars() as progress:
         if len(sources) == 2:
-            from pseudoalign.lexical import from_files
+            from pseudoalign.word_pairs import from_files
 
             entries = from_files.lexicon(
                 sources[0], sources[1], pretokenized=pretokenized, parallel=parallel, progress=progress, **options

@@ -1,0 +1,1 @@
+"""Pairs of documents, and how far each can be trusted."""

@@ -1,0 +1,1 @@
+"""From terms to features, weights and signatures."""

@@ -1,0 +1,43 @@
+"""The words that a language's documents use: enough to tell a query's language, and whether it can be answered."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from aligner.arrays import Bools, Floats, column_counts, with_values
+from pseudoalign_types import TermCounts
+
+from .vocabulary import Hashes, hash_terms, known_counts, look_up
+
+_MOST_WORDS = 1 << 20
+
+
+@dataclass(frozen=True)
+class KnownWords:
+    vocabulary: Hashes
+    shares: Floats
+    """The share of the documents that hold each word."""
+    documents: int
+
+    @classmethod
+    def fit(cls, counts: TermCounts) -> Self:
+        frequencies, hashes, documents = column_counts(counts.matrix), hash_terms(counts.terms), counts.matrix.shape[0]
+        kept = np.argsort(-frequencies, kind="stable")[:_MOST_WORDS]
+        kept = kept[np.argsort(hashes[kept])]
+        return cls(hashes[kept], (frequencies[kept] / documents).astype(np.float32), documents)
+
+    def any_in(self, counts: TermCounts) -> Bools:
+        known: Bools = np.diff(known_counts(self.vocabulary, counts).indptr) > 0
+        return known
+
+    def shares_of(self, terms: Sequence[str]) -> Floats:
+        places = look_up(self.vocabulary, hash_terms(terms))
+        return np.where(places >= 0, self.shares[places], np.float32(0))
+
+
+def likeliest_languages(words: Mapping[str, KnownWords], counts: TermCounts) -> list[str]:
+    present = with_values(counts.matrix, np.ones(counts.matrix.nnz))
+    fits = [present @ np.log(known.shares_of(counts.terms) + 1e-6) for known in words.values()]
+    return [list(words)[best] for best in np.argmax(fits, axis=0)]

@@ -1,0 +1,44 @@
+"""Terms as sorted 64-bit hashes, so that a saved model is searched straight from its memory map."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from xxhash import xxh3_64_intdigest
+
+from aligner.arrays import Ints
+from pseudoalign_types import TermCounts
+
+type Hashes = NDArray[np.uint64]
+
+
+def hash_terms(terms: Sequence[str]) -> Hashes:
+    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, terms)), np.uint64, len(terms))
+
+
+def look_up(vocabulary: Hashes, hashes: Hashes) -> Ints:
+    """The place of each hash in the sorted `vocabulary`, or -1."""
+    if not len(vocabulary):
+        return np.full(len(hashes), -1)
+    places = np.minimum(np.searchsorted(vocabulary, hashes), len(vocabulary) - 1)
+    return np.where(vocabulary[places] == hashes, places, -1)
+
+
+def move_columns(matrix: csr_array, places: Ints, width: int) -> csr_array:
+    """Move column j to `places[j]`, leaving it out if that is -1."""
+    columns = places.astype(np.int32)[matrix.indices]
+    kept = columns >= 0
+    starts = np.concatenate([[0], np.cumsum(kept)])[matrix.indptr].astype(matrix.indptr.dtype)
+    return csr_array((matrix.data[kept], columns[kept], starts), shape=(matrix.shape[0], width))
+
+
+def known_counts(vocabulary: Hashes, counts: TermCounts) -> csr_array:
+    """The counts with one column for each term of `vocabulary`."""
+    return move_columns(counts.matrix, look_up(vocabulary, hash_terms(counts.terms)), len(vocabulary))
+
+
+def bag_hashes(hashes: Hashes, counts: csr_array) -> Hashes:
+    """A hash of each row's bag of terms, whatever the order of the columns. `hashes` are those of the columns."""
+    found: Hashes = counts.astype(np.uint64) @ hashes
+    return found

@@ -1,0 +1,1 @@
+"""Nearest neighbours: dense and sparse, exact and approximate."""

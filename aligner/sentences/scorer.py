@@ -1,0 +1,41 @@
+"""All that is known of two texts. Both the aligner and the miner ask it, and teach it what they find."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from aligner.arrays import Floats, Ints
+
+from .beads import NO_BEADS
+from .lengths import LengthModel
+from .lexicon import learn_lexicon, word_evidence
+from .meaning import Encode, Meaning
+from .priors import cognates
+from .side import Side
+
+_WORD_WEIGHT = 0.7
+"""Below 1, since the words of a sentence are not the independent witnesses that Model 1 takes them for."""
+
+
+class BeadScorer:
+    def __init__(self, a: Side, b: Side, *, listed: csr_array | None = None, encode: Encode | None = None) -> None:
+        """Each side has at least one sentence. `listed` holds the prior counts from a user's lexicon."""
+        self.a, self.b = a, b
+        self.documents = np.arange(len(a.documents) - 1)
+        self._prior = cognates(a, b) if listed is None else cognates(a, b) + listed
+        self.lexicon = learn_lexicon(a, b, NO_BEADS, self._prior)
+        # Unlike the ratio of whole lengths, that of mean lengths holds when part of a text is missing.
+        self.lengths = LengthModel(a, b, float((b.lengths.mean() + 1) / (a.lengths.mean() + 1)))
+        self.meaning = Meaning(a, b, encode) if encode else None
+
+    def learn(self, beads: Ints) -> None:
+        """Forget what was learnt before, and learn from these beads."""
+        beads = beads[np.argsort(beads[:, 0], kind="stable")]
+        self.lexicon = learn_lexicon(self.a, self.b, beads, self._prior)
+        self.lengths = self.lengths.refitted(beads)
+
+    def of_content(self, beads: Ints) -> Floats:
+        """Log odds from what the sentences say: their words and, with an encoder, their meaning."""
+        return self.of_words(beads) + self.meaning.evidence(beads) if self.meaning else self.of_words(beads)
+
+    def of_words(self, beads: Ints) -> Floats:
+        return _WORD_WEIGHT * word_evidence(self.lexicon, self.a.terms, self.b.terms, np.ascontiguousarray(beads))

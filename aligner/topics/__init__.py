@@ -1,0 +1,1 @@
+"""Topics that span languages, and a map of them."""

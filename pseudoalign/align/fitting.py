@@ -1,0 +1,145 @@
+"""Fitting a model to a workspace, saving it, and reporting on it."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from aligner.documents.fitting import Fit, fit
+from aligner.documents.methods import DEFAULT_METHOD, METHODS, checked_options
+from aligner.documents.profiles import Embedded
+from aligner.documents.space import Collection, Pairings, Training, pairs_between
+from aligner.parallel import one_blas_thread
+from aligner.saving import as_arrays
+from pseudoalign.pairs.known import PairList, listed_pairs, marked, pairs_with_equal_ids, resolve, resolve_given
+from pseudoalign.pairs.table import save_found, save_known
+from pseudoalign.store.folder import Store
+from pseudoalign.store.transaction import Transaction
+from pseudoalign.topic_map import fit_topic_map
+from pseudoalign_types import Progress, PseudoalignError, no_progress
+
+from .training_data import training_data
+
+_log = logging.getLogger(__name__)
+
+
+class RouteReport(NamedTuple):
+    """Two languages that were matched with each other."""
+
+    lang_a: str
+    lang_b: str
+    given: int
+    found: int
+    """Confident pairs beyond those given."""
+    held_out_p1: float | None
+    """The share of the known pairs that come first when the space has not learnt from them."""
+    reliable: bool
+
+
+class Aligned(NamedTuple):
+    model: str
+    """The fingerprint."""
+    method: str
+    dimensions: int
+    documents: dict[str, int]
+    pairs_given: int
+    pairs_unknown: int
+    """Left out, since they name a document that is not in the workspace."""
+    routes: list[RouteReport]
+    untied: list[str]
+    """Languages with no reliable alignment to any other. Only the terms that they share can match."""
+
+
+def align(
+    store: Store,
+    pairs: PairList = (),
+    *,
+    method: str = DEFAULT_METHOD,
+    options: Mapping[str, object] | None = None,
+    pairs_by_id: bool = False,
+    bitext: Sequence[str | PathLike[str]] = (),
+    encoder: str | None = None,
+    progress: Progress = no_progress,
+) -> Aligned:
+    checked_options(method, options or {})
+    if (encoder or bitext) and not METHODS[method].takes_more_text:
+        raise PseudoalignError("--encoder and --bitext work with the default method only.")
+    if encoder and Path(encoder).is_dir():
+        encoder = str(Path(encoder).resolve())  # The model keeps the name, and may be used from another folder.
+    listed = listed_pairs(pairs)
+    with store.transaction() as transaction, one_blas_thread():
+        snapshot = transaction.snapshot
+        shelves = snapshot.shelves
+        if len(shelves) < 2:
+            held = f"only {next(iter(shelves))}" if shelves else "no documents"
+            raise PseudoalignError(f"Aligning takes documents in two or more languages. The workspace has {held}.")
+        if pairs_by_id:
+            if not (equal := pairs_with_equal_ids(snapshot)):
+                raise PseudoalignError("--pairs-by-id found no id that stands in two languages.")
+            listed += equal
+        unknown = resolve_given(snapshot, listed, "known").unknown
+        wrong = marked(snapshot, right=False)
+        kept = {(min(pair), max(pair)) for pair in listed + marked(snapshot, right=True)} - set(wrong)
+        known, refused = resolve(snapshot, kept).links, resolve(snapshot, wrong).links
+        collections, taught = training_data(shelves, known, bitext, encoder, progress)
+        fitted = fit(Training(collections, taught, refused, encoder), method, options, progress)
+        fingerprint = _save(transaction, fitted, collections, known)
+
+    routes = _route_reports(fitted, known)
+    untied = [lang for lang in shelves if not any(route.reliable and lang in route[:2] for route in routes)]
+    sizes, given = {lang: len(shelf) for lang, shelf in shelves.items()}, sum(map(len, known.values()))
+    aligned = Aligned(fingerprint, method, fitted.model.dimensions, sizes, given, len(unknown), routes, untied)
+    _report(aligned)
+    return aligned
+
+
+def _save(transaction: Transaction, fitted: Fit, collections: Mapping[str, Collection], known: Pairings) -> str:
+    model, shelves = fitted.model, transaction.snapshot.shelves
+    # The rows of any bitext follow those of the documents.
+    embedded = {
+        lang: Embedded(*(part[: len(shelves[lang])] for part in each)) for lang, each in fitted.embedded.items()
+    }
+    save_known(transaction, known)
+    save_found(transaction, fitted.matches)
+    topic_map = fit_topic_map(collections, {lang: each.vectors for lang, each in embedded.items()})
+    transaction.set_table("topics", as_arrays(topic_map))
+    meta = {"method": model.method, "dimensions": model.dimensions, "known pairs": sum(map(len, known.values()))}
+    return transaction.set_model(
+        meta | ({"encoder": model.encoder} if model.encoder else {}), as_arrays(model), embedded
+    )
+
+
+def _route_reports(fitted: Fit, known: Pairings) -> list[RouteReport]:
+    reports = []
+    for route, matches in fitted.matches.items():
+        a, b = sorted(route)
+        held_out = matches.known_ranks if fitted.held_out else ()
+        p1 = float(np.mean(np.equal(held_out, 1))) if len(held_out) else None
+        found = len(matches.confident()) if matches.reliable else 0
+        reports.append(RouteReport(a, b, len(pairs_between(known, a, b)), found, p1, matches.reliable))
+    return sorted(reports)
+
+
+def _report(aligned: Aligned) -> None:
+    sizes = ", ".join(f"{count:,} {lang}" for lang, count in aligned.documents.items())
+    _log.info(
+        "Aligned %s documents (%s), with %s known pairs.",
+        f"{sum(aligned.documents.values()):,}",
+        sizes,
+        f"{aligned.pairs_given:,}",
+    )
+    for route in aligned.routes:
+        line = f"  {route.lang_a}-{route.lang_b}: {route.given:,} pairs given, {route.found:,} more found"
+        if route.held_out_p1 is not None:
+            line += f"; held out, {route.held_out_p1:.0%} of the known pairs come first"
+        _log.info("%s", line if route.reliable else f"{line}; not reliable")
+    if aligned.untied:
+        _log.warning(
+            "Found no reliable alignment for %s. If the collections do have subjects in common, give known pairs "
+            "with --pairs, or translations with --bitext.",
+            ", ".join(aligned.untied),
+        )
+    _log.info("Model %s: %s, %s dimensions.", aligned.model, aligned.method, aligned.dimensions)

@@ -1,0 +1,1 @@
+"""`publish`, `enrich` and `kibana`, and reading from and searching in Elasticsearch."""

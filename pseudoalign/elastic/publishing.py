@@ -1,0 +1,52 @@
+"""`publish`: an index of our own."""
+
+import logging
+from functools import partial
+
+from es_plugin_client import publishing
+from es_plugin_client.connection import Connection
+from es_plugin_client.publishing import Publication as Publication
+from es_plugin_client.publishing import check_alias
+from pseudoalign.store.folder import Store
+from pseudoalign_types import Progress, PseudoalignError
+
+from .documents import PublishedDocuments
+
+_log = logging.getLogger(__name__)
+
+
+def publish(store: Store, es: str | None, index: str, shards: int | None, progress: Progress) -> Publication:
+    check_alias(index)
+    snapshot = store.snapshot()
+    model = snapshot.require_model().fingerprint
+    if not snapshot.shelves:
+        raise PseudoalignError(f"{store.path} holds no documents, so {index} is left as it is.")
+    if shards is not None and shards < 1:
+        raise PseudoalignError(f"An index needs at least one shard, not {shards}.")
+    documents = PublishedDocuments(snapshot, progress)
+    with Connection(es) as connection:
+        keep = partial(keep_model, store, f"{connection.url}/{index}", model)
+        done = publishing.publish(
+            connection, index, documents, model=model, dimensions=documents.dimensions, shards=shards, on_start=keep
+        )
+        keep(finished=True)
+    _log.info(
+        "%s holds %s documents in %s: %s added, %s changed, %s deleted.",
+        *(index, f"{done.documents:,}", done.name),
+        *(f"{count:,}" for count in (done.added, done.changed, done.deleted)),
+    )
+    if documents.without_vector:
+        _log.warning("Without a vector, having no known word or language: %s.", f"{documents.without_vector:,}")
+    if done.spared:
+        _log.warning("Not deleted, as another alias leads there: %s.", ", ".join(done.spared))
+    return done
+
+
+def keep_model(store: Store, target: str, model: str, *, finished: bool = False) -> None:
+    """Save from a refit each model that the target may be serving."""
+    snapshot = store.snapshot()
+    noted = snapshot.commit.published.get(target) == model and target not in snapshot.commit.unfinished
+    # A worker's copy of the model has no documents to refit on, and may be read-only.
+    if snapshot.shelves and not noted:
+        with store.transaction() as transaction:
+            transaction.keep_model(target, model, finished=finished)

@@ -1,1 +1,0 @@
-"""The methods of `Workspace`, one class for each group."""

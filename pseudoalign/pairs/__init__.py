@@ -1,0 +1,1 @@
+"""Pairs of documents: those given, marked and found, and `evaluate`."""

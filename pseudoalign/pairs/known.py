@@ -1,0 +1,100 @@
+"""Pairs of documents as users name them, and as rows of a workspace's shelves."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import combinations
+from os import PathLike
+from typing import NamedTuple
+
+import numpy as np
+
+from aligner.documents.space import Pairings
+from indexer.reading.languages import fold_language
+from pseudoalign.store.folder import Store
+from pseudoalign.store.snapshot import Snapshot
+from pseudoalign_types import Key, PseudoalignError
+
+_log = logging.getLogger(__name__)
+
+type KeyPair = tuple[Key, Key]
+type PairList = str | PathLike[str] | Iterable[tuple[tuple[str, str], tuple[str, str]] | tuple[str, str, str, str]]
+"""A pairs file, or pairs as `((lang, id), (lang, id))` or `(lang, id, lang, id)`."""
+
+_NAMED = 5
+
+
+class Resolved(NamedTuple):
+    links: Pairings
+    unknown: list[KeyPair]
+    """Pairs that name a document which is not there."""
+
+
+def listed_pairs(pairs: PairList) -> list[KeyPair]:
+    if isinstance(pairs, str | PathLike):
+        from indexer.reading.tables import read_pairs
+
+        return read_pairs(pairs)
+    listed = []
+    for number, pair in enumerate(pairs, 1):
+        match pair:
+            case ((str(lang_a), id_a), (str(lang_b), id_b)) | (str(lang_a), id_a, str(lang_b), id_b, *_):
+                listed.append((Key(fold_language(lang_a), str(id_a)), Key(fold_language(lang_b), str(id_b))))
+            case _:
+                raise PseudoalignError(f"Pair {number} is not ((lang, id), (lang, id)) or (lang, id, lang, id).")
+    return listed
+
+
+def pairs_with_equal_ids(snapshot: Snapshot) -> list[KeyPair]:
+    langs_of = defaultdict(list)
+    for lang, shelf in snapshot.shelves.items():
+        for id in shelf.ids():
+            langs_of[id].append(lang)
+    return [(Key(a, id), Key(b, id)) for id, langs in langs_of.items() for a, b in combinations(langs, 2)]
+
+
+def marked(snapshot: Snapshot, *, right: bool) -> list[KeyPair]:
+    return [pair for pair, mark in snapshot.marks.items() if mark == right]
+
+
+def resolve(snapshot: Snapshot, pairs: Iterable[KeyPair]) -> Resolved:
+    """Each pair once, shuffled so that any first few are a fair sample. The order given does not matter."""
+    by_langs: dict[tuple[str, str], list[KeyPair]] = defaultdict(list)
+    for a, b in sorted({(min(pair), max(pair)) for pair in pairs}):
+        if a.lang == b.lang:
+            raise PseudoalignError(f"The pair {a.id!r}, {b.id!r} has {a.lang} on both sides. It needs two languages.")
+        by_langs[a.lang, b.lang].append((a, b))
+    links, unknown = {}, []
+    for langs, listed in sorted(by_langs.items()):
+        rows = np.full((len(listed), 2), -1)
+        for side, lang in enumerate(langs):
+            if lang in snapshot.shelves:
+                rows[:, side] = snapshot.shelves[lang].find(pair[side].id for pair in listed)
+        found = (rows >= 0).all(axis=1)
+        unknown += [listed[place] for place in np.flatnonzero(~found)]
+        if found.any():
+            links[langs] = np.random.default_rng(0).permutation(rows[found])
+    return Resolved(links, unknown)
+
+
+def resolve_given(snapshot: Snapshot, pairs: Iterable[KeyPair], kind: str) -> Resolved:
+    """Report the pairs that name unknown documents. If all do, the file is the wrong one."""
+    resolved = resolve(snapshot, pairs)
+    if unknown := resolved.unknown:
+        named = "; ".join(f"{a.lang} {a.id!r} with {b.lang} {b.id!r}" for a, b in unknown[:_NAMED])
+        named += "; …" * (len(unknown) > _NAMED)
+        if not resolved.links:
+            raise PseudoalignError(f"Every {kind} pair names a document that is not in the workspace: {named}")
+        _log.warning("Left out %s of the %s pairs, which name unknown documents: %s", f"{len(unknown):,}", kind, named)
+    return resolved
+
+
+def mark(store: Store, a: tuple[str, str], b: tuple[str, str], right: bool | None, wait: float | None) -> None:
+    first, second = keys = [Key(fold_language(lang), id) for lang, id in (a, b)]
+    if first.lang == second.lang:
+        raise PseudoalignError(f"A pair joins two languages, and both of these documents are in {first.lang}.")
+    with store.transaction(wait=wait) as transaction:
+        for key in keys:
+            if transaction.snapshot.shelf(key.lang).find([key.id])[0] < 0:
+                raise PseudoalignError(f"No document in {key.lang} has the id {key.id!r}.")
+        transaction.mark(first, second, right)

@@ -1,0 +1,1 @@
+"""`search` and `neighbors`: one ranking over candidates from the workspace or from Elasticsearch."""

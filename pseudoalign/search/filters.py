@@ -1,0 +1,84 @@
+"""From the filters as users give them to a `Filter`, and to the rows that pass it."""
+
+import datetime
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from aligner.arrays import Bools
+from indexer.reading.languages import fold_language
+from pseudoalign.store.shelves import Shelf
+from pseudoalign_types import NO_DAY, Filter, PseudoalignError
+
+type Period = str | datetime.date
+"""A day, or a month or year such as `2024-03` or `2024`."""
+
+type Fields = Mapping[str, str] | Iterable[tuple[str, str]]
+
+_WINDOW = re.compile(r"(\d{1,7})\s*(?:(d|days?)|(w|weeks?)|(m|months?)|(y|years?))?", re.IGNORECASE)
+_UNIT_DAYS = {2: 1, 3: 7, 4: 31, 5: 366}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which documents to return, whatever the language of the query."""
+
+    to: tuple[str, ...]
+    since: datetime.date | None
+    until: datetime.date | None
+    within: int | None
+    fields: tuple[tuple[str, str], ...]
+
+    @classmethod
+    def parse(
+        cls,
+        to: str | Iterable[str] = (),
+        since: Period | None = None,
+        until: Period | None = None,
+        within: str | int | None = None,
+        fields: Fields = (),
+    ) -> "Selection":
+        langs = tuple(dict.fromkeys(map(fold_language, [to] if isinstance(to, str) else to)))
+        pairs = tuple((name, str(value)) for name, value in (fields.items() if isinstance(fields, Mapping) else fields))
+        return cls(langs, *parse_bounds(since, until), None if within is None else _days(within), pairs)
+
+    def around(self, filter: Filter, day: int) -> Filter:
+        """Narrowed to the window around a document's day, if one is wanted."""
+        if self.within is None:
+            return filter
+        first = max(day - self.within, (filter.since or datetime.date.min).toordinal())
+        last = min(day + self.within, (filter.until or datetime.date.max).toordinal())
+        return replace(filter, since=datetime.date.fromordinal(first), until=datetime.date.fromordinal(last))
+
+
+def parse_bounds(since: Period | None, until: Period | None) -> tuple[datetime.date | None, datetime.date | None]:
+    """The first day of `since` and the last of `until`."""
+    first, last = None if since is None else _period(since)[0], None if until is None else _period(until)[1]
+    if first and last and first > last:
+        raise PseudoalignError(f"--since {since} is after --until {until}, so nothing could match.")
+    return first, last
+
+
+def passing_rows(shelf: Shelf, filter: Filter) -> Bools:
+    passing: Bools = shelf.matching(filter.fields) if filter.fields else np.ones(len(shelf), bool)
+    if filter.dated:
+        passing &= shelf.days >= (filter.since.toordinal() if filter.since else NO_DAY + 1)
+    if filter.until:
+        passing &= shelf.days <= filter.until.toordinal()
+    if filter.exclude and filter.exclude.lang == shelf.lang:
+        passing &= np.arange(len(shelf)) != shelf.find([filter.exclude.id])[0]
+    return passing
+
+
+def _period(period: Period) -> tuple[datetime.date, datetime.date]:
+    from indexer.reading.dates import parse_period
+
+    return parse_period(str(period))
+
+
+def _days(window: str | int) -> int:
+    if not (match := _WINDOW.fullmatch(str(window).strip())):
+        raise PseudoalignError(f"--within {window!r} is not a length of time such as 3d, 2w, 6m or 1y.")
+    return int(match[1]) * _UNIT_DAYS.get(match.lastindex or 0, 1)

@@ -1,0 +1,68 @@
+"""The ranking of one whole language against others."""
+
+import logging
+from collections.abc import Iterator
+from functools import partial
+from itertools import repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from aligner.arrays import Ints
+from indexer.reading.languages import fold_language
+from pseudoalign.store.snapshot import Snapshot
+from pseudoalign_types import NO_DAY, Filter, Progress, PseudoalignError
+
+from .filters import Selection
+from .ranking import Queries, depth_for, rank
+from .sources import BulkSource, EmbeddedSource, filter_for
+
+_log = logging.getLogger(__name__)
+
+
+class Neighbor(NamedTuple):
+    lang_a: str
+    id_a: str
+    lang_b: str
+    id_b: str
+    rank: int
+    score: float
+
+
+# Several times as fast as `Neighbor._make`, which tells when there are millions.
+_neighbor = partial(tuple.__new__, Neighbor)
+
+
+def neighbors(snapshot: Snapshot, lang: str, wanted: Selection, k: int, progress: Progress) -> Iterator[Neighbor]:
+    source = EmbeddedSource(snapshot)
+    shelf = source.shelf(fold_language(lang))
+    depth_for(k)
+    return neighbors_of(
+        snapshot, shelf.lang, np.arange(len(shelf)), wanted, filter_for(source, shelf.lang, wanted), k, progress
+    )
+
+
+def neighbors_of(
+    snapshot: Snapshot, lang: str, rows: Ints, wanted: Selection, filter: Filter, k: int, progress: Progress
+) -> Iterator[Neighbor]:
+    source = BulkSource(snapshot, len(rows))
+    shelf, done, empty = source.shelf(lang), 0, 0
+    if lang in filter.langs:
+        raise PseudoalignError(f"neighbors ranks other languages than {lang}. Within one, use `search --like`.")
+    groups = np.array_split(rows, 1 + len(rows) // 16_384)
+    if wanted.within is not None:
+        rows = rows[np.argsort(shelf.days[rows], kind="stable")]
+        if undated := np.count_nonzero(shelf.days[rows] == NO_DAY):
+            _log.warning("--within skips %s of the documents in %s, which have no date.", f"{undated:,}", lang)
+        rows = rows[undated:]
+        groups = np.split(rows, np.flatnonzero(np.diff(shelf.days[rows])) + 1) if len(rows) else []
+    for group in groups:
+        embedded, ids = shelf.embedded(group), shelf.ids(group)
+        empty += int(np.count_nonzero(embedded.profiles["length"] == 0))
+        around = wanted.around(filter, int(shelf.days[group[0]]))
+        for hits in rank(source, Queries(lang, embedded, shelf.days[group]), around, k):
+            own = map(ids.__getitem__, hits.queries)
+            yield from map(_neighbor, zip(repeat(lang), own, hits.langs, hits.ids, hits.ranks, hits.scores))
+        progress("Ranking", done := done + len(group), len(rows))
+    if empty:
+        _log.warning("No neighbours for %s of the documents in %s, which have no known word.", f"{empty:,}", lang)

@@ -1,0 +1,78 @@
+"""The best k documents of some languages for each query, from either store."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from aligner.arrays import Floats, Ints, slices
+from aligner.documents.model import Model
+from aligner.documents.profiles import Embedded
+from aligner.documents.scoring import document_scores, text_scores
+from aligner.documents.space import counts_of
+from aligner.neighbours.top_k import best_columns
+from pseudoalign_types import Filter, PseudoalignError, TermCounts
+
+from .sources import Candidates, CandidateSource
+
+MOST_HITS = 5000
+_CANDIDATES_AT_ONCE = 600_000
+
+
+class Queries(NamedTuple):
+    lang: str
+    embedded: Embedded
+    known_by: Ints | TermCounts
+    """Documents are ranked with the help of their days, and free text with that of its terms."""
+
+
+class Ranked(NamedTuple):
+    """Hits as columns, query by query and best first."""
+
+    queries: list[int]
+    ranks: list[int]
+    langs: list[str]
+    ids: list[str]
+    scores: list[float]
+    days: list[int]
+    titles: list[str | None]
+
+
+def depth_for(k: int) -> int:
+    """How many candidates reranking looks at."""
+    if not 1 <= k <= MOST_HITS:
+        raise PseudoalignError(f"k must be from 1 to {MOST_HITS:,}, not {k}.")
+    return max(100, k + k // 4)
+
+
+def rank(source: CandidateSource, queries: Queries, filter: Filter, k: int) -> Iterator[Ranked]:
+    """A block of queries at a time. One with a zero vector has no hits."""
+    model, depth = source.embedder.model, depth_for(k)
+    usable = np.flatnonzero(queries.embedded.vectors.any(axis=1))
+    for block in slices(len(usable), max(1, _CANDIDATES_AT_ONCE // depth // len(filter.langs))):
+        rows = usable[block]
+        vectors = queries.embedded.vectors[rows]
+        found = [source.candidates(vectors, replace(filter, langs=(lang,)), depth) for lang in filter.langs]
+        scores = [_scores(model, queries, rows, lang, each) for lang, each in zip(filter.langs, found, strict=True)]
+        columns, best = best_columns(np.hstack(scores), k)
+        at, ranks = np.nonzero(np.isfinite(best))
+        columns = columns[at, ranks]
+        owners = np.repeat(np.arange(len(found)), [each.shape[1] for each in scores])[columns]
+        handles = np.hstack([each.handles for each in found])[at, columns]
+        labels = np.empty((3, len(at)), object)
+        for owner, (lang, each) in enumerate(zip(filter.langs, found, strict=True)):
+            distinct, repeats = np.unique(handles[owners == owner], return_inverse=True)
+            described = np.array([[lang] * len(distinct), *each.describe(distinct)], object)
+            labels[:, owners == owner] = described[:, repeats]
+        langs, ids, titles = labels.tolist()
+        days = np.hstack([each.days for each in found])[at, columns].tolist()
+        yield Ranked(rows[at].tolist(), (ranks + 1).tolist(), langs, ids, best[at, ranks].tolist(), days, titles)
+
+
+def _scores(model: Model, queries: Queries, rows: Ints, lang: str, found: Candidates) -> Floats:
+    langs, profiles, more = (queries.lang, lang), queries.embedded.profiles[rows], queries.known_by
+    if isinstance(more, TermCounts):
+        counts = more if len(rows) == more.matrix.shape[0] else counts_of(more, rows)
+        return text_scores(model, langs, (profiles, counts), found.profiles, found.cosines)
+    return document_scores(model, langs, (profiles, more[rows]), (found.profiles, found.days), found.cosines)

@@ -1,0 +1,68 @@
+"""Made-up entries for the client's tests, and plain ways to see what a node holds."""
+
+import datetime
+import zlib
+
+import numpy as np
+
+from es_plugin_client.connection import Connection, Json, path
+from es_plugin_client.enriching import RecordEmbedder
+from es_plugin_client.fields import PublishedDocument, StoredVector
+from es_plugin_client.publishing import Publication, publish
+from es_plugin_client.reading import pages
+from pseudoalign_types import Document, PseudoalignError
+
+DIMENSIONS = 16
+START = datetime.date(2024, 2, 20)
+
+
+def unit_vectors(count: int, seed: int = 0) -> np.ndarray:
+    vectors = np.random.default_rng(seed).normal(size=(count, DIMENSIONS)).astype(np.float32)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def entries(count: int = 60, seed: int = 0) -> list[PublishedDocument]:
+    """Two languages that share their ids. One document in ten has no date."""
+    made = []
+    for row, vector in enumerate(unit_vectors(count, seed)):
+        date = START + datetime.timedelta(row % 50) if row % 10 else None
+        fields = {"desk": ["home", "sport", "arts"][row % 3]}
+        document = Document(("en", "si")[row % 2], str(row // 2), f"text {row}", f"මාතෘකාව\n{row}", date, fields)
+        made.append(PublishedDocument(document, StoredVector(vector, bytes([10, row % 256, 0, 255]))))
+    return made
+
+
+def put(
+    connection: Connection, alias: str, wanted: list[PublishedDocument], model: str = "a", **options: int
+) -> Publication:
+    return publish(connection, alias, lambda: wanted, model=model, dimensions=DIMENSIONS, **options)
+
+
+def sources(connection: Connection, index: str) -> dict[str, Json]:
+    return {hit["_id"]: hit["_source"] for hits in pages(connection, index, {}) for hit in hits}
+
+
+def aliases(connection: Connection, name: str) -> dict[str, list[str]]:
+    """Every index that starts with `name`, and its aliases."""
+    found = connection.request("GET", path(f"{name}*", "_alias"))
+    return {index: list(one["aliases"]) for index, one in found.items()}
+
+
+def vector_of(text, model="a"):
+    return unit_vectors(1, zlib.crc32(f"{model} {text}".encode()))[0] * bool(text)
+
+
+def embedder(model="a", text="body"):
+    def read(record):
+        if text not in record.source:
+            raise PseudoalignError(f"{record.id} has no {text}.")
+        return Document(record.source["language"], record.id, record.source[text])
+
+    def embed(documents):
+        return [StoredVector(vector_of(document.text, model), b"evidence") for document in documents]
+
+    return RecordEmbedder(model, DIMENSIONS, read, read, embed)
+
+
+def story(number):
+    return {"body": f"story {number}", "language": "en", "desk": f"Desk {number % 2}", "extra": {"views": number}}

@@ -1,0 +1,48 @@
+import shlex
+from collections import Counter
+
+import pytest
+from click.testing import CliRunner
+
+from pseudoalign import PseudoalignError
+from pseudoalign.cli.main import main
+from pseudoalign.demo.tour import SAMPLE
+from pseudoalign.store.folder import Store
+from pseudoalign.topic_map import saved_topic_map
+
+
+def test_the_commands_that_the_demo_prints_run_and_give_what_it_showed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shown = CliRunner().invoke(main, ["demo"], catch_exceptions=False).stdout
+    assert "model-written" in shown
+    assert "Центральный банк повысил ставку" in shown
+    commands = [shlex.split(line)[1:] for line in shown.splitlines() if line.startswith("  pseudoalign ")]
+    assert [command[0] for command in commands] == [*["search"] * 4, "serve", "search", "pairs", "evaluate"]
+    for number, command in enumerate(commands):
+        if command[0] != "serve":
+            result = CliRunner().invoke(main, command, catch_exceptions=False)
+            rows = [line.split("\t") for line in result.stdout.splitlines()[1:]]
+            assert result.exit_code == 0 and rows
+            assert number > 3 or all(row[3] in shown for row in rows)
+
+
+def test_the_demo_runs_again_but_leaves_a_workspace_of_ones_own_alone(own):
+    _, retold, same_days, later = own.demo()
+    assert {hit.id for hit in retold.hits[:2]} == {"n1003", "n9791"}
+    assert {hit.date.day for hit in same_days.hits} <= {24, 25, 26}
+    assert {hit.date.month for hit in later.hits} == {7}
+    own.index([{"id": "n2677", "lang": "en", "text": "My own story."}])
+    with pytest.raises(PseudoalignError, match="documents of your own"):
+        own.demo()
+    assert "My own story." in [document.text for document in own.documents()]
+
+
+def test_the_sample_aligns_and_its_topics_are_found(demo):
+    assert min(row.mrr for row in demo.evaluate(SAMPLE / "gold.tsv")) > 0.95
+    snapshot, members = Store(demo.path).snapshot(), {}
+    for lang, shelf in snapshot.shelves.items():
+        for document, topic in zip(
+            shelf.documents(), saved_topic_map(snapshot).place(lang, shelf.vectors).topics, strict=True
+        ):
+            members.setdefault(topic, []).append(document.fields["topics"][0])
+    assert sum(Counter(labels).most_common(1)[0][1] for labels in members.values()) > 0.85 * 296
