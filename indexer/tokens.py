@@ -1,7 +1,6 @@
 """The one tokeniser, for documents, queries and sentences of any language."""
 
 import unicodedata
-from itertools import pairwise
 
 import regex
 
@@ -22,9 +21,11 @@ _WORD = rf"{_LETTER}[a-z0-9{_LETTER}\p{{M}}]{{0,{_LONGEST - 1}}}"
 
 _TOKEN = regex.compile(rf"{_WORD}|{_NUMBER}|{_UNIT}", regex.V1)
 _ASCII_TOKEN = regex.compile(rf"[a-z][a-z0-9]{{0,{_LONGEST - 1}}}|{_NUMBER}")
-_UNIT_RUN = regex.compile(rf"(?:((?>{_UNIT}))[་\u200b]?){{2,}}+", regex.V1)
+_TOKEN_AND_NEXT = regex.compile(rf"({_WORD}|{_NUMBER})|((?>{_UNIT}))(?:(?=[་\u200b]?({_UNIT})))?", regex.V1)
 _HAS_UNITS = regex.compile(r"[\u0e00-\u109f\u1780-\u1bff\u3005-\uaadf\uf900-\ufaff\U00020000-\U0003ffff]")
 _DECIMAL_COMMA = regex.compile(r",(?<=[0-9],)(?=[0-9])")
+# Where a raised or lowered digit, or a fraction, follows a number: 10⁶ is not 106.
+_RAISED = regex.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹₀-₉¼-¾⅐-⅞])")
 _OTHER_DIGIT = regex.compile(r"[\p{Nd}--0-9]", regex.V1)
 # What writers put in or leave out at will: joiners, soft hyphens, variation selectors, Arabic and Hebrew vowel points,
 # the tatweel, and the dot that case folding leaves on a Turkish İ. A zero-width space does part two words.
@@ -38,7 +39,7 @@ def normalize(text: str) -> str:
     if text.isascii():
         text = text.lower()
     else:
-        text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+        text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", _RAISED.sub(" ", text)).casefold())
         text = unicodedata.normalize("NFC", _OPTIONAL.sub("", text))
         text = _OTHER_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0], 0)), text)
     return _DECIMAL_COMMA.sub(".", text)
@@ -50,12 +51,15 @@ def tokenize(text: str) -> list[str]:
 
 
 def index_terms(text: str) -> list[str]:
-    """The tokens, followed by each pair of adjacent characters in scripts written without spaces."""
+    """The tokens. In scripts written without spaces, each character is followed by its pair with the next."""
     text = normalize(text)
-    terms = _tokens(text)
-    if not text.isascii() and _HAS_UNITS.search(text):
-        for run in _UNIT_RUN.finditer(text):
-            terms += map(PAIR_MARK.join, pairwise(run.captures(1)))
+    if text.isascii() or not _HAS_UNITS.search(text):
+        return _tokens(text)
+    terms = []
+    for word, unit, following in _TOKEN_AND_NEXT.findall(text):
+        terms.append(word or unit)
+        if following:
+            terms.append(unit + PAIR_MARK + following)
     return terms
 
 

@@ -11,7 +11,7 @@ from aligner.documents.profiles import Embedded
 from aligner.documents.space import Collection
 from aligner.documents.terms.known_words import likeliest_languages
 from indexer.counting import count_terms
-from pseudoalign_types import NO_DAY, PseudoalignError, TermCounts
+from pseudoalign_types import NO_DAY, Document, PseudoalignError, TermCounts
 
 from .store.snapshot import SavedModel
 
@@ -23,9 +23,16 @@ class Embedder:
         self.fingerprint = saved.fingerprint
         self.model = _loaded.get(saved) or _loaded.setdefault(saved, Model.load(saved.arrays))
 
-    def embed(self, lang: str, texts: Iterable[str], days: Ints, counts: TermCounts | None = None) -> Embedded:
+    def embed(
+        self, lang: str, texts: Iterable[str | Document], days: Ints, counts: TermCounts | None = None
+    ) -> Embedded:
         """Documents. Given their `counts`, the texts are read only for an encoder."""
         return self.model.embed(lang, self.collection(lang, texts, days, counts))
+
+    def embed_if_known(
+        self, lang: str, texts: Iterable[str | Document], days: Ints, counts: TermCounts
+    ) -> Embedded | None:
+        return self.embed(lang, texts, days, counts) if lang in self.model.languages else None
 
     def queries(self, lang: str, texts: Sequence[str], counts: TermCounts | None = None) -> Embedded:
         """Free text. One with no known word gets a zero vector."""
@@ -40,14 +47,17 @@ class Embedder:
         """For each text, the language whose term statistics fit it best."""
         return likeliest_languages(self.model.words, count_terms(texts))
 
-    def collection(self, lang: str, texts: Iterable[str], days: Ints, counts: TermCounts | None = None) -> Collection:
+    def collection(
+        self, lang: str, texts: Iterable[str | Document], days: Ints, counts: TermCounts | None = None
+    ) -> Collection:
         self.require(lang)
-        encoded = None
+        encoded, texts = None, (text if isinstance(text, str) else text.content for text in texts)
         if self.model.encoder:
             from .encoder import encode
 
-            encoded = encode(self.model.encoder, texts := list(texts))
-        return Collection(count_terms(texts) if counts is None else counts, days, encoded)
+            encoded = encode(self.model.encoder, listed := list(map(str, texts)))
+            texts = listed
+        return Collection(count_terms(map(str, texts)) if counts is None else counts, days, encoded)
 
     def require(self, lang: str) -> None:
         if lang not in self.model.languages:

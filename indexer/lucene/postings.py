@@ -11,6 +11,8 @@ from pseudoalign_types import TermCounts
 from .jvm import lucene
 from .loops import CONTENTS, dump_postings
 
+Counted = TermCounts
+
 
 def read_counts(reader: Any) -> TermCounts:
     """A row for each document of an `IndexReader`, deleted ones too, and a column for each term in byte order."""

@@ -47,7 +47,7 @@ class _Incoming(NamedTuple):
 
 
 def ingest(
-    transaction: Transaction, documents: Iterable[tuple[Document, str]], embed: Embed, progress: Progress
+    transaction: Transaction, documents: Iterable[tuple[Document, str]], embed: Embed | None, progress: Progress
 ) -> Tally:
     """Add or replace documents, each given with its place in the input."""
     tally = Tally()
@@ -139,7 +139,7 @@ def _replace_stored(transaction: Transaction, chunk: list[_Incoming], tally: Tal
 class _Batches:
     """While Lucene counts one batch, the next is being read."""
 
-    def __init__(self, transaction: Transaction, embed: Embed) -> None:
+    def __init__(self, transaction: Transaction, embed: Embed | None) -> None:
         self._transaction = transaction
         self._embed = embed
         self._langs: list[str] = []
@@ -179,7 +179,9 @@ class _Batches:
             own_counts = segments.own_terms(TermCounts(counts.matrix[numbers], counts.terms))
             days = np.array([record.day for record in own], np.int32)
             texts = (Document(lang, "", record.text.decode(), record.title.decode()).content for record in own)
-            self._transaction.add(lang, own, own_counts, self._embed(lang, texts, days, own_counts))
+            self._transaction.add(
+                lang, own, own_counts, self._embed(lang, texts, days, own_counts) if self._embed else None
+            )
 
 
 def _by_language(langs: Iterable[str]) -> dict[str, list[int]]:
