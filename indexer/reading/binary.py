@@ -12,8 +12,6 @@ from pseudoalign_types import PseudoalignError
 from . import limits
 from .values import ErrorCell
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-
 _SHARED = "xl/sharedStrings.xml"
 _FILLED_CELL = re.compile(rb'[<:]c [^>]*?\br="([A-Z]{1,3})(\d{1,10})"[^>]*(?<!/)>')
 _SHARED_CELL = re.compile(rb't="s"[^>]*><(?:\w+:)?v>(\d+)')

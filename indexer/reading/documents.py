@@ -9,11 +9,12 @@ from typing import Any
 
 from pseudoalign_types import Document, PseudoalignError
 
-from .folders import Place, places
+from .folders import Place, as_declared, places
+from .kinds import PAGES, PathLike, kind_of, refuse_other_kinds
 from .layout import Layout
-from .pages import PAGES, read_page
+from .pages import read_page
 from .records import Record, read_records
-from .text import PathLike, kind_of, name_of
+from .text import name_of
 from .validation import Located, Validator
 
 _log = logging.getLogger("pseudoalign.reading")
@@ -23,7 +24,8 @@ __all__ = ["Layout", "Located", "Sources", "read_documents", "validate_records"]
 type Source = PathLike | Mapping[str, Any] | Document
 type Sources = Source | Iterable[Source | Iterable[Source]]
 
-_UNREADABLE = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".xml", ".zip", ".tar", ".zst")
+_PROSE = 50
+"""From this many characters on, a field may be the text of a document."""
 
 
 def read_documents(sources: Sources, layout: Layout, *, known_languages: Collection[str] = ()) -> Iterator[Located]:
@@ -43,12 +45,12 @@ def read_documents(sources: Sources, layout: Layout, *, known_languages: Collect
         elif kind == "document":
             yield from validator.with_layout(unnamed).documents(_as_record(*item) for item in group)
         else:
-            found = (place for _, path in group for place in places(Path(path), layout.lang))
-            for is_page, run in itertools.groupby(found, lambda place: kind_of(place.path) in PAGES):
+            found = ((place, Path(path)) for _, path in group for place in places(Path(path), layout.lang))
+            for is_page, run in itertools.groupby(found, lambda item: kind_of(item[0].path) in PAGES):
                 if is_page:
-                    yield from validator.with_layout(unnamed).documents(_page(place, layout) for place in run)
+                    yield from validator.with_layout(unnamed).documents(_page(*item, layout) for item in run)
                 else:
-                    yield from (located for place in run for located in _table(place, validator, layout))
+                    yield from (located for place, _ in run for located in _table(place, validator, layout))
 
 
 def validate_records(
@@ -89,21 +91,31 @@ def _as_record(number: int, document: Document) -> Record:
     return {**document.fields, **own}, f"record {number}"
 
 
-def _page(place: Place, layout: Layout) -> Record:
+def _page(place: Place, source: Path, layout: Layout) -> Record:
     page = read_page(place.path, encoding=layout.encoding)
-    # The folder goes before <html lang>, which templates often get wrong.
-    if not (lang := place.lang or page.get("lang")):
+    place = as_declared(place, page.get("lang"), source)
+    if not place.lang:
         raise PseudoalignError(f"{place.path}: no language. Give --lang, or put it in a folder named as en or pt-BR")
-    return page | {"id": place.id, "lang": lang}, str(place.path)
+    return page | {"id": place.id, "lang": place.lang}, str(place.path)
 
 
 def _table(place: Place, validator: Validator, layout: Layout) -> Iterator[Located]:
-    if kind_of(place.path) in _UNREADABLE:
-        raise PseudoalignError(
-            f"{place.path}: {kind_of(place.path)} files cannot be read. Unpack it or save it as text"
-        )
-    located = None
+    refuse_other_kinds(place.path)
+    located, has_text = None, False
     for located in validator.documents(read_records(place.path, validator, encoding=layout.encoding), place.lang):
+        has_text = has_text or bool(located.document.text)
         yield located
     if located is None:
         _log.warning("%s holds no documents.", name_of(place.path))
+    elif not has_text:
+        _no_texts(name_of(place.path), located.document, layout)
+
+
+def _no_texts(name: str, last: Document, layout: Layout) -> None:
+    prose = {key: len(value) for key, value in last.fields.items() if isinstance(value, str) and "://" not in value[:9]}
+    column = max(prose, key=prose.__getitem__, default="")
+    if layout.text_column is None and prose.get(column, 0) >= _PROSE:
+        raise PseudoalignError(
+            f"{name}: every text is empty, and {column!r} is not. Name the column of the texts with --text-column"
+        )
+    _log.warning("%s: every text is empty.", name)

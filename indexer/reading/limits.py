@@ -9,6 +9,8 @@ LINE = 64_000_000
 """Characters of one line: room for the largest document with all of it escaped."""
 WHOLE_FILE = 1_000_000_000
 """Characters of a file that is held in memory at once."""
+MARKUP = 200_000_000
+"""Bytes of XML in a word processor's file, or of one stream of a PDF."""
 NESTING = 100
 CELLS = 50_000_000
 """The area of a sheet, empty cells included."""

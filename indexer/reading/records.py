@@ -16,16 +16,14 @@ import orjson
 from pseudoalign_types import PseudoalignError
 
 from . import limits
-from .binary import WORKBOOKS, parquet_records, sheets
-from .text import PathLike, join_lines, kind_of, name_of, stream_lines
+from .binary import parquet_records, sheets
+from .kinds import JSON, TABLES, WORKBOOKS, PathLike, kind_of
+from .text import join_lines, name_of, stream_lines
 
 type Record = tuple[Mapping[Any, Any], str]
 """The values, and where they stand."""
 type Row = tuple[Sequence[Any], int]
 """The cells, and the number of their line."""
-
-JSON = (".jsonl", ".ndjson", ".json")
-TABLES = (*JSON, ".csv", ".tsv", ".tab", ".parquet", *WORKBOOKS)
 
 _HEADER_WITHIN = 50
 _SEPARATORS = "\t,;|"
@@ -50,7 +48,9 @@ def fold_name(name: object) -> str:
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", str(name)).casefold())
 
 
-def read_records(path: PathLike, shape: Shape, *, encoding: str = "utf-8", spaces: bool = False) -> Iterator[Record]:
+def read_records(
+    path: PathLike, shape: Shape, *, encoding: str | None = None, spaces: bool = False
+) -> Iterator[Record]:
     """`spaces` lets a space part the columns where nothing else does."""
     name, kind = name_of(path), kind_of(path)
     if kind == ".parquet":

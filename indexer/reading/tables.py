@@ -8,9 +8,10 @@ from typing import Any
 
 from pseudoalign_types import Key, PseudoalignError
 
+from .kinds import PathLike
 from .languages import fold_language, language_named
 from .records import Shape, fold_name, read_records
-from .text import PathLike, name_of, read_lines
+from .text import name_of, read_lines
 from .values import read_id, read_prose
 
 _log = logging.getLogger("pseudoalign.reading")

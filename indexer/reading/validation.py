@@ -4,7 +4,7 @@ import dataclasses
 import datetime
 import logging
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import orjson
@@ -22,10 +22,10 @@ _log = logging.getLogger("pseudoalign.reading")
 
 USUAL_NAMES = {
     "id": ("id", "docid", "documentid"),
-    "text": ("text", "contents", "content", "body"),
+    "text": ("text", "contents", "content", "body", "maintext"),
     "lang": ("lang", "language"),
     "title": ("title", "headline"),
-    "date": ("date", "publishedat", "publicationdate", "publishdate", "pubdate", "datepublished"),
+    "date": ("date", "publishedat", "publicationdate", "publishdate", "pubdate", "datepublished", "datepublish"),
 }
 _MOST_WAITING = 100_000
 """How many documents may wait for a date that shows whether the day or the month comes first."""
@@ -40,6 +40,8 @@ class _Columns(NamedTuple):
     paths: Mapping[str, Sequence[Any]]
     """For each role that the record fills, the keys that lead to its value."""
     others: Sequence[Any]
+    other_texts: Sequence[str]
+    """Those of the others that have a usual name for the text, and stand in where it is empty."""
 
 
 class Validator:
@@ -68,8 +70,13 @@ class Validator:
     def complaint(self, names: Iterable[Any]) -> str:
         return self._missing(names, {"id", "text"} - self._find(names).paths.keys())
 
-    def documents(self, records: Iterable[Record], lang: str | None = None) -> Iterator[Located]:
-        """The documents of one source, in order. `lang` is the language that its place suggests."""
+    def documents(
+        self, records: Iterable[Record], lang: str | None = None, on_invalid: Callable[[str], None] | None = None
+    ) -> Iterator[Located]:
+        """The documents of one source, in order. `lang` is the language that its place suggests.
+
+        With `on_invalid`, a faulty record is reported to it and passed over.
+        """
         order = DateOrder(self._layout.date_order)
         waiting: deque[tuple[Located, Readings | None]] = deque()
         unseen = {role for role, name in self._named.items() if name}
@@ -83,7 +90,10 @@ class Validator:
                 if readings:
                     order.narrow(readings, values["date"])
             except PseudoalignError as error:
-                raise PseudoalignError(f"{where}: {error}") from None
+                if on_invalid is None:
+                    raise PseudoalignError(f"{where}: {error}") from None
+                on_invalid(f"{where}: {error}")
+                continue
             waiting.append((Located(document, where), readings))
             yield from _settled(waiting, order)
             if len(waiting) > _MOST_WAITING:
@@ -127,6 +137,8 @@ class Validator:
         if "text" not in values or "id" not in values:
             raise PseudoalignError(self._missing(keys, {"id", "text"} - values.keys()))
         fields = {str(key): record[key] for key in columns.others}
+        if columns.other_texts and not plain(values["text"]):
+            values["text"] = next((fields.pop(key) for key in columns.other_texts if _is_text(fields[key])), None)
         for role, path in columns.paths.items():
             if len(path) > 1 and role in values and path[0] in fields:
                 fields = _without(fields, path)
@@ -139,7 +151,7 @@ class Validator:
         if not tag:
             raise PseudoalignError("no language. Give --lang, or name its column with --lang-column")
         written = plain(values.get("date"))
-        date = None if written is None else read_date(written)
+        date = None if written is None else read_date(written, self.language(tag))
         document = Document(
             self.language(tag),
             read_id(values["id"]),
@@ -166,13 +178,19 @@ class Validator:
                 if "." in name and name.split(".")[0] in keys:
                     paths[role] = name.split(".")
         used = {path[0] for path in paths.values() if len(path) == 1}
-        return _Columns(paths, [key for key in keys if key not in used])
+        others = [key for key in keys if key not in used]
+        texts = USUAL_NAMES["text"] if self._named["text"] is None else ()
+        return _Columns(paths, others, [str(key) for key in others if fold_name(key) in texts])
 
     def _missing(self, keys: Iterable[Any], roles: Collection[str]) -> str:
         found = ", ".join(repr(str(key)[:30]) for key in list(keys)[:20]) or "nothing"
         names = " or ".join(repr(self._named[role] or role) for role in sorted(roles))
         options = " and ".join(f"--{role}-column" for role in sorted(roles))
         return f"no {names} among {found}. Name the column{'s' * (len(roles) > 1)} with {options}"
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and bool(value)
 
 
 def _without(fields: Mapping[str, Any], path: Sequence[str]) -> dict[str, Any]:

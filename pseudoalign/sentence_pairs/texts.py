@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from indexer.reading.folders import walk
-from indexer.reading.pages import PAGES, read_page
-from indexer.reading.text import kind_of, name_of, read_lines, read_text, unpacked_name
+from indexer.reading.kinds import PAGES, kind_of, unpacked_name
+from indexer.reading.pages import read_page
+from indexer.reading.text import name_of, read_lines, read_text
 from pseudoalign.lines import Lines, load_lines
 from pseudoalign_types import PseudoalignError
 

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
 
+from indexer.reading.kinds import PathLike, kind_of, unpacked_name
 from indexer.reading.languages import plain_tag
-from indexer.reading.text import PathLike, kind_of, open_text, read_lines, unpacked_name
+from indexer.reading.text import open_binary, read_lines
 from pseudoalign.lines import check_same_length
 from pseudoalign_types import PseudoalignError
 
@@ -64,8 +65,8 @@ def _units(paths: Sequence[PathLike], languages: Collection[str]) -> Iterator[di
             f"{plain[-1]}: --bitext takes a .tmx file, or two Moses files such as corpus.de and corpus.en"
         )
     for path in memories:
-        with open_text(path, "utf-8") as file:
-            yield from read_tmx(file.buffer, str(path))  # The XML names its own encoding.
+        with open_binary(path) as file:
+            yield from read_tmx(file, str(path))  # The XML names its own encoding.
     for a, b in zip(plain[::2], plain[1::2], strict=True):
         lang_a, lang_b = _language_of_file(a, languages), _language_of_file(b, languages)
         if lang_a == lang_b:

@@ -207,7 +207,9 @@ BAD = {
     ),
     "b.xlsx": (CSV, "b.xlsx: cannot be read as a workbook"),
     "a.parquet": (CSV, "a.parquet: cannot be read as Parquet"),
-    "a.pdf": ("%PDF", "a.pdf: .pdf files cannot be read"),
+    "a.epub": ("PK", "a.epub: .epub files cannot be read"),
+    "a.po": ("msgid", "a.po: .po files cannot be read here. It holds two languages"),
+    "j.jsonl": (GOOD.replace('"a"', f'null, "story": "{"word " * 20}"'), "every text is empty, and 'story' is not"),
     "a.txt": ("a", "a.txt: no language"),
 }
 
@@ -256,6 +258,49 @@ def test_a_language_is_not_taken_from_a_folder_by_chance(save, monkeypatch):
         read("texts")
 
 
+def keys(source, **layout):
+    return sorted(" ".join(document.key) for document in read(source, **layout))
+
+
+def test_a_folder_does_not_overrule_the_language_that_a_page_declares(save):
+    save("site/hr/leave.html", '<html lang="en"><p>words')
+    save("site/it/leave.md", "---\nlang: en\n---\nwords")
+    save("site/no/a.html", '<html lang="nb"><p>ord')
+    assert keys("site") == ["en hr/leave", "en it/leave", "no a"]
+    assert keys("site/hr") == ["en hr/leave"]
+
+
+def test_a_translation_that_kept_the_language_of_its_original_goes_by_its_folder(save):
+    for lang in ("en", "de"):
+        save(f"site/{lang}/a.html", '<html lang="en-US"><p>words')
+    assert keys("site") == ["de a", "en a"]
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("en/guide.en.md de/guide.de.md en/a_EN.txt de/a-de.txt", ["de a", "de guide", "en a", "en guide"]),
+        ("notice_EN.txt notice_pt_BR.txt", ["en notice", "pt-BR notice"]),
+        ("en/fix-it.md it/fix-it.md en/user_id.md", ["en fix-it", "en user_id", "it fix-it"]),
+        ("en/a.md en/a.en.md", ["en a", "en a.en"]),
+    ],
+)
+def test_a_language_suffix_is_no_part_of_an_id(save, names, expected):
+    for name in names.split():
+        save(f"docs/{name}", "words")
+    assert keys("docs") == expected
+
+
+def test_a_name_that_only_ends_like_a_language_gives_none(save):
+    with refused("no language"):
+        read(save("how_to.txt", "words"))
+
+
+def test_the_text_is_taken_from_the_column_that_holds_it():
+    record = {"id": 1, "language": "en", "text": None, "maintext": "Rain", "date_publish": "2024-03-14 07:05:00"}
+    assert read(record) == [Document("en", "1", "Rain", None, DAY)]
+
+
 def test_the_dates_of_pages_can_be_set_aside(save):
     with refused("a.md: 'spring' is not a real date"):
         read(save("en/a.md", "---\ndate: spring\n---\nwords"))
@@ -269,7 +314,7 @@ def test_markup_is_stripped(save):
     )
     save(
         "en/b.html",
-        '<html lang="de"><title>Flood | Site</title>'
+        '<html lang="en-GB"><title>Flood | Site</title>'
         '<meta property="article:published_time" content="2024-03-14T23:00-08:00">'
         "<style>p {}</style><nav>Home</nav><h1>Flood</h1><p>The <b>ri</b>ver<script>x()</script> &amp; <!-- no -->sea"
         "<table><tr><td>one<td>two</table></body></html>after",
