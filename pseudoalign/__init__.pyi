@@ -20,6 +20,7 @@ from .sentence_pairs.rows import ComparedDocuments as ComparedDocuments
 from .sentence_pairs.rows import SentencePair as SentencePair
 from .sentence_pairs.writing import write_moses as write_moses
 from .sentence_pairs.writing import write_tmx as write_tmx
+from .store.damage import Damage as Damage
 from .types import Document as Document
 from .types import Key as Key
 from .types import PseudoalignError as PseudoalignError

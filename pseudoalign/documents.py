@@ -12,6 +12,7 @@ from indexer.reading.languages import fold_language
 from pseudoalign_types import NO_DAY, Document, Filter, Key, Progress, PseudoalignError, TermCounts
 
 from .embedding import Embedder
+from .pairs.outdated import drop_outdated
 from .search.filters import Period, parse_bounds, passing_rows
 from .store.folder import Store
 from .store.ingest import Embed, Tally, ingest
@@ -41,7 +42,9 @@ def index(
     """`read` is told the languages that are there already, and gives each document with its place in the input."""
     with store.transaction(create=True) as transaction:
         snapshot = transaction.snapshot
-        tally = ingest(transaction, read(snapshot.shelves.keys()), _embedder(snapshot.model), progress)
+        model = snapshot.model and snapshot.verified_model()
+        tally = ingest(transaction, read(snapshot.shelves.keys()), _embedder(model), progress)
+        drop_outdated(transaction)
     _report(tally, store.snapshot())
     return Indexed(tally.added, tally.replaced, tally.unchanged, tally.repeated, tally.empty)
 
@@ -72,9 +75,7 @@ def remove(
             transaction.purge()
         for code, some in rows.items():
             transaction.delete(code, some)
-        for pair in snapshot.marks:
-            if any(k.lang in rows and snapshot.shelves[k.lang].find([k.id])[0] in rows[k.lang] for k in pair):
-                transaction.mark(*pair, None)
+        drop_outdated(transaction)
     removed = sum(map(len, rows.values()))
     _log.info("Removed %s.", _documents(removed))
     return removed
@@ -103,7 +104,7 @@ def export(snapshot: Snapshot, path: Path, lang: str | None, vectors: bool, prog
 
 
 def export_model(snapshot: Snapshot, path: Path) -> None:
-    model = snapshot.require_model()
+    model = snapshot.verified_model()
     with Store(path).transaction(create=True) as transaction:
         if transaction.snapshot.shelves:
             raise PseudoalignError(f"{path} is a workspace with documents. Name a new folder for the model.")

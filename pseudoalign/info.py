@@ -9,6 +9,7 @@ import numpy as np
 
 from pseudoalign_types import NO_DAY
 
+from .align.recipe import Recipe
 from .store.segments import date_range
 from .store.shelves import Shelf
 from .store.snapshot import Snapshot
@@ -40,6 +41,8 @@ class Info(NamedTuple):
     marks: int
     lucene: Path | None
     """The folder to give pyserini. Each change to the documents makes a new one."""
+    remembered: list[str]
+    """What earlier runs of `align` were given, and the next will use again."""
 
 
 def info(snapshot: Snapshot) -> Info:
@@ -52,6 +55,7 @@ def info(snapshot: Snapshot) -> Info:
         dict(snapshot.commit.published),
         len(snapshot.marks),
         snapshot.lucene,
+        list(Recipe.of(snapshot).described().values()),
     )
 
 

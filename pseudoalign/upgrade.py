@@ -20,13 +20,12 @@ from aligner.saving import as_arrays
 from pseudoalign_types import Document, Key, Progress, PseudoalignError
 
 from .align.fitting import align
-from .pairs.known import KeyPair, resolve
-from .pairs.table import save_known
+from .align.recipe import Recipe
+from .pairs.known import KeyPair
 from .store.folder import Store
 from .store.ingest import ingest
-from .store.packs import Array, Arrays, unpack_strings
+from .store.packs import Array, Arrays, Contents, unpack_strings
 from .store.segments import date_of
-from .store.snapshot import open_pack
 
 _log = logging.getLogger(__name__)
 
@@ -35,9 +34,16 @@ _IMITATED = 4096
 """How many documents of each language teach the stand-in for a published model."""
 
 
+def _open_pack(path: Path) -> Arrays:
+    try:
+        return Contents(path).arrays
+    except ValueError as error:
+        raise PseudoalignError(f"{path} is damaged or cut short. Restore the workspace from a copy.") from error
+
+
 class _OldSegment:
     def __init__(self, data: Path, lang: str, files: dict[str, str | None]) -> None:
-        packs = {kind: open_pack(data / name) for kind, name in files.items() if name}
+        packs = {kind: _open_pack(data / name) for kind, name in files.items() if name}
         self.lang, self.arrays = lang, packs["documents"]
         self.vectors = packs["embedded"]["vectors"] if "embedded" in packs else None
         deleted = packs["deleted"]["places"] if "deleted" in packs else np.zeros(0, int)
@@ -59,8 +65,8 @@ class _OldSegment:
 def rebuild(data: Path, commit: dict[str, Any], store: Store, progress: Progress) -> None:
     try:
         segments = [_OldSegment(data, lang, files) for lang, each in commit["segments"].items() for files in each]
-        tables = open_pack(data / commit["tables"]) if commit["tables"] else {}
-        model = open_pack(data / commit["models"][commit["model"]]["file"]) if commit["model"] else None
+        tables = _open_pack(data / commit["tables"]) if commit["tables"] else {}
+        model = _open_pack(data / commit["models"][commit["model"]]["file"]) if commit["model"] else None
     except FileNotFoundError as error:
         raise PseudoalignError(f"{error.filename} is missing. Restore the workspace from a copy.") from None
     if model and not commit["next_serial"]:
@@ -98,7 +104,7 @@ def _refit(store: Store, model: Arrays, known: list[KeyPair], progress: Progress
     except PseudoalignError as error:  # The documents must open all the same.
         _log.warning("The workspace has no model until you run `pseudoalign align`: %s", error)
         with store.transaction() as transaction:
-            save_known(transaction, resolve(transaction.snapshot, known).links)
+            Recipe(known, method=method, options=_options(method, model), encoder=encoder).save(transaction)
 
 
 def _options(method: str, model: Arrays) -> dict[str, Any]:

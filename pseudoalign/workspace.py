@@ -8,11 +8,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from aligner.documents.methods import DEFAULT_METHOD
 from aligner.documents.paper.options import MethodOptions
 from indexer.reading.layout import Layout, LayoutOptions
 from pseudoalign_types import Document, Key, Progress, PseudoalignError, no_progress
 
+from .align.recipe import Forgettable
+from .blame import blaming_damage
 from .info import Info, info
 from .pairs.known import PairList, mark
 from .search.explaining import Explanation, explain_stored
@@ -20,6 +21,7 @@ from .search.filters import Fields, Period, Selection
 from .search.neighbors import Neighbor, neighbors
 from .search.queries import Hit, QueryList, Search
 from .search.sources import EmbeddedSource
+from .store.damage import Damage, DamageError
 from .store.folder import Store
 
 if TYPE_CHECKING:
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
 type FileName = str | PathLike[str]
 
 
+@blaming_damage
 class Workspace:
     """A folder of documents in several languages, and the vector space that joins them."""
 
@@ -107,17 +110,28 @@ class Workspace:
         """The stored documents, language by language, oldest first."""
         from .documents import stored_documents
 
-        return stored_documents(self._store.snapshot(), lang)
+        return stored_documents(self._store.snapshot().verified(), lang)
 
-    def info(self) -> Info:
-        """The documents of each language, the model, and whether a refit is due."""
+    def info(self, *, verify: bool = False) -> Info:
+        """The documents of each language, the model, and whether a refit is due.
+
+        `verify` first reads every file, and raises an error that names each damaged one and its remedy.
+        """
+        if verify and (found := self._store.damage()):
+            raise DamageError(*found)
         return info(self._store.snapshot())
+
+    def repair(self) -> list[Damage]:
+        """Make a damaged Lucene index, model or vectors again from the documents. Returns what was damaged."""
+        from .repair import repair
+
+        return repair(self._store, self._progress)
 
     def export(self, path: FileName, *, lang: str | None = None, vectors: bool = True) -> int:
         """Write the documents to a Parquet file, with their vectors if there is a model. Returns how many."""
         from .documents import export
 
-        return export(self._store.snapshot(), Path(path), lang, vectors, self._progress)
+        return export(self._store.snapshot().verified(), Path(path), lang, vectors, self._progress)
 
     def export_model(self, path: FileName) -> None:
         """Write the model alone, as a workspace with no documents: all that an `enrich` worker needs."""
@@ -129,12 +143,13 @@ class Workspace:
 
     def align(
         self,
-        pairs: PairList = (),
+        pairs: PairList | None = None,
         *,
-        method: str = DEFAULT_METHOD,
-        pairs_by_id: bool = False,
-        bitext: Sequence[FileName] = (),
+        method: str | None = None,
+        pairs_by_id: bool | None = None,
+        bitext: Sequence[FileName] | None = None,
         encoder: str | None = None,
+        forget: Forgettable | Iterable[Forgettable] = (),
         **options: Unpack[MethodOptions],
     ) -> "Aligned":
         """Fit one space for all languages, embed every document and find the pairs.
@@ -142,6 +157,8 @@ class Workspace:
         `pairs` are known pairs; with `pairs_by_id`, so are documents with equal ids. `bitext` is a TMX file or two
         Moses files of translations to learn from. `encoder` names a sentence-transformers model to use as one more
         view. `options` are those of the methods manifold, anchors and lsi.
+
+        Whatever is not given stays as the last run had it, unless `forget` names it.
         """
         from .align.fitting import align
 
@@ -153,6 +170,7 @@ class Workspace:
             pairs_by_id=pairs_by_id,
             bitext=bitext,
             encoder=encoder,
+            forget=[forget] if isinstance(forget, str) else forget,
             progress=self._progress,
         )
 
@@ -203,7 +221,7 @@ class Workspace:
     ) -> Iterator[Neighbor]:
         """The pseudo-alignment: for every document of `lang`, what `search(like=...)` gives."""
         wanted = Selection.parse(to, since, until, within, filter)
-        return neighbors(self._store.snapshot(), lang, wanted, k, self._progress)
+        return neighbors(self._store.snapshot().verified(), lang, wanted, k, self._progress)
 
     def explain(self, a: Key | tuple[str, str], b: Key | tuple[str, str]) -> Explanation:
         """The term pairs and the date evidence that tie two documents, each given as language and id."""
@@ -229,7 +247,7 @@ class Workspace:
         from .pairs.listing import list_pairs
 
         wanted = Selection.parse(to, since, until, within)
-        return list_pairs(self._store.snapshot(), lang, wanted, min_confidence, explained=explain)
+        return list_pairs(self._store.snapshot().verified(), lang, wanted, min_confidence, explained=explain)
 
     def mark(
         self, a: Key | tuple[str, str], b: Key | tuple[str, str], *, right: bool | None, wait: float | None = None
@@ -258,7 +276,7 @@ class Workspace:
         from .pairs.evaluation import evaluate
 
         wanted = Selection.parse(to, since, until, within)
-        return evaluate(self._store.snapshot(), gold, lang, wanted, topic_field, self._progress)
+        return evaluate(self._store.snapshot().verified(), gold, lang, wanted, topic_field, self._progress)
 
     # Sentences and words
 
@@ -280,7 +298,7 @@ class Workspace:
         from .pairs.listing import list_pairs
         from .sentence_pairs.bitext import bitext
 
-        snapshot = self._store.snapshot()
+        snapshot = self._store.snapshot().verified()
         pairs = list_pairs(snapshot, lang, Selection.parse(to), min_confidence)
         return bitext(snapshot, pairs, self._progress, min_score=min_score, lexicon=lexicon, encoder=encoder)
 
@@ -313,7 +331,7 @@ class Workspace:
             top=top,
             min_score=min_score,
         )
-        return lexicon(self._store.snapshot(), langs, recipe, self._progress)
+        return lexicon(self._store.snapshot().verified(), langs, recipe, self._progress)
 
     # Elasticsearch and Kibana
 
@@ -376,24 +394,39 @@ class Workspace:
     # The page and the demo
 
     def serve(
-        self, *, host: str = "127.0.0.1", port: int = 8765, token: str | None = None, allow_hosts: Collection[str] = ()
+        self,
+        *,
+        host: str = "127.0.0.1",
+        port: int = 8765,
+        token: str | None = None,
+        no_token: bool = False,
+        allow_hosts: Collection[str] = (),
     ) -> None:
         """Serve the page and its JSON API until Ctrl-C.
 
-        Any `host` but loopback needs a `token`, by default the variable PSEUDOALIGN_TOKEN. So do `allow_hosts`, the
-        further names that the server is reached by.
+        Every call needs the `token`: by default the variable PSEUDOALIGN_TOKEN, or else a new one, which is printed in
+        the address. `no_token` is for loopback only. `allow_hosts` are further names that the server is reached by.
         """
-        with self.server(host=host, port=port, token=token, allow_hosts=allow_hosts) as server:
+        with self.server(host=host, port=port, token=token, no_token=no_token, allow_hosts=allow_hosts) as server:
             server.serve()
 
     def server(
-        self, *, host: str = "127.0.0.1", port: int = 0, token: str | None = None, allow_hosts: Collection[str] = ()
+        self,
+        *,
+        host: str = "127.0.0.1",
+        port: int = 0,
+        token: str | None = None,
+        no_token: bool = False,
+        allow_hosts: Collection[str] = (),
     ) -> "Server":
-        """What `serve` runs, for a thread of your own: it has `url`, `run` and `stop`. Port 0 is any free one."""
+        """What `serve` runs, for a thread of your own: it has `url`, `token`, `link`, `run` and `stop`.
+
+        Port 0 is any free one.
+        """
         from .web.server import Server
 
         names = [allow_hosts] if isinstance(allow_hosts, str) else allow_hosts
-        return Server(self._store, host=host, port=port, token=token, allow_hosts=names)
+        return Server(self._store, host=host, port=port, token=token, no_token=no_token, allow_hosts=names)
 
     def demo(self) -> "list[Example]":
         """Index and align the sample that ships with the package, and run a few searches on it."""

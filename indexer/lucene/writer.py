@@ -137,7 +137,10 @@ def _explaining[T](task: Callable[..., T], *arguments: Any) -> T:
         for code in errno.errorcode:  # Java keeps only the text of the system's error.
             if str(error.innermessage).removesuffix(")").endswith(os.strerror(code)):
                 raise OSError(code, os.strerror(code)) from error
-        raise PseudoalignError(f"Lucene could not write its index: {error}") from error
+        # Not the error itself, whose text holds Java's stack.
+        raise PseudoalignError(
+            f"Lucene could not write its index: {error.innermessage}. `pseudoalign info WS --verify` looks for damage."
+        ) from error
 
 
 def _index_writer(directory: Any, merging: Any) -> Any:

@@ -1,15 +1,17 @@
 """Fitting a model to a workspace, saving it, and reporting on it."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from aligner.documents.fitting import Fit, fit
-from aligner.documents.methods import DEFAULT_METHOD, METHODS, checked_options
+from aligner.documents.methods import METHODS, checked_options
 from aligner.documents.profiles import Embedded
 from aligner.documents.space import Collection, Pairings, Training, pairs_between
 from aligner.parallel import one_blas_thread
@@ -21,6 +23,7 @@ from pseudoalign.store.transaction import Transaction
 from pseudoalign.topic_map import fit_topic_map
 from pseudoalign_types import Progress, PseudoalignError, no_progress
 
+from .recipe import Recipe, copied_files
 from .training_data import training_data
 
 _log = logging.getLogger(__name__)
@@ -51,49 +54,80 @@ class Aligned(NamedTuple):
     routes: list[RouteReport]
     untied: list[str]
     """Languages with no reliable alignment to any other. Only the terms that they share can match."""
+    remembered: list[str]
+    """What was used again from an earlier run."""
 
 
 def align(
     store: Store,
-    pairs: PairList = (),
+    pairs: PairList | None = None,
     *,
-    method: str = DEFAULT_METHOD,
+    method: str | None = None,
     options: Mapping[str, object] | None = None,
-    pairs_by_id: bool = False,
-    bitext: Sequence[str | PathLike[str]] = (),
+    pairs_by_id: bool | None = None,
+    bitext: Sequence[str | PathLike[str]] | None = None,
     encoder: str | None = None,
+    forget: Iterable[str] = (),
     progress: Progress = no_progress,
 ) -> Aligned:
-    checked_options(method, options or {})
-    if (encoder or bitext) and not METHODS[method].takes_more_text:
-        raise PseudoalignError("--encoder and --bitext work with the default method only.")
+    """What is None stays as the last run had it."""
     if encoder and Path(encoder).is_dir():
         encoder = str(Path(encoder).resolve())  # The model keeps the name, and may be used from another folder.
-    listed = listed_pairs(pairs)
+    asked: dict[str, Any] = {
+        "pairs": None if pairs is None else listed_pairs(pairs),
+        "pairs_by_id": pairs_by_id,
+        "bitext": None if bitext is None else copied_files(bitext),
+        "method": method,
+        "encoder": encoder,
+    }
+    asked = {name: value for name, value in asked.items() if value is not None}
     with store.transaction() as transaction, one_blas_thread():
-        snapshot = transaction.snapshot
+        snapshot = transaction.snapshot.verified()
+        earlier = Recipe.of(snapshot).without([*forget, *(["method"] if method else [])])
+        recipe = replace(earlier, **asked, options={**earlier.options, **(options or {})})
+        checked_options(recipe.method, recipe.options)
+        takes_more = METHODS[recipe.method].takes_more_text
+        if (encoder or bitext) and not takes_more:
+            raise PseudoalignError(f"--encoder and --bitext work with the default method only, not {recipe.method}.")
+        used = recipe if takes_more else recipe.without(["bitext", "encoder"])
+        remembered = _remembered(earlier, used, asked.keys())
         shelves = snapshot.shelves
         if len(shelves) < 2:
             held = f"only {next(iter(shelves))}" if shelves else "no documents"
             raise PseudoalignError(f"Aligning takes documents in two or more languages. The workspace has {held}.")
-        if pairs_by_id:
-            if not (equal := pairs_with_equal_ids(snapshot)):
-                raise PseudoalignError("--pairs-by-id found no id that stands in two languages.")
-            listed += equal
-        unknown = resolve_given(snapshot, listed, "known").unknown
+        equal = pairs_with_equal_ids(snapshot) if used.pairs_by_id else []
+        if pairs_by_id and not equal:
+            raise PseudoalignError("--pairs-by-id found no id that stands in two languages.")
+        listed = [*used.pairs, *equal]
+        unknown = resolve_given(snapshot, listed, "known", strict=pairs is not None).unknown
         wrong = marked(snapshot, right=False)
         kept = {(min(pair), max(pair)) for pair in listed + marked(snapshot, right=True)} - set(wrong)
         known, refused = resolve(snapshot, kept).links, resolve(snapshot, wrong).links
-        collections, taught = training_data(shelves, known, bitext, encoder, progress)
-        fitted = fit(Training(collections, taught, refused, encoder), method, options, progress)
+        with nullcontext(bitext) if bitext else used.bitext_files() as files:
+            collections, taught = training_data(shelves, known, files, used.encoder or None, progress)
+        fitted = fit(Training(collections, taught, refused, used.encoder or None), used.method, used.options, progress)
         fingerprint = _save(transaction, fitted, collections, known)
+        recipe.save(transaction)
 
     routes = _route_reports(fitted, known)
     untied = [lang for lang in shelves if not any(route.reliable and lang in route[:2] for route in routes)]
     sizes, given = {lang: len(shelf) for lang, shelf in shelves.items()}, sum(map(len, known.values()))
-    aligned = Aligned(fingerprint, method, fitted.model.dimensions, sizes, given, len(unknown), routes, untied)
+    aligned = Aligned(
+        fingerprint, used.method, fitted.model.dimensions, sizes, given, len(unknown), routes, untied, remembered
+    )
     _report(aligned)
     return aligned
+
+
+def _remembered(earlier: Recipe, used: Recipe, asked: Iterable[str]) -> list[str]:
+    """Told before the work begins, since it may be the cause of an error."""
+    parts = {name: text for name, text in earlier.described().items() if name not in asked}
+    again = [text for name, text in parts.items() if name in used.described()]
+    if again:
+        _log.info("Remembered from an earlier `align`: %s. --forget clears them.", ", ".join(again))
+    if idle := [text for text in parts.values() if text not in again]:
+        _log.info("Kept for the default method, and not used by %s: %s.", used.method, ", ".join(idle))
+    return again
 
 
 def _save(transaction: Transaction, fitted: Fit, collections: Mapping[str, Collection], known: Pairings) -> str:

@@ -36,7 +36,7 @@ def enrich(
         raise PseudoalignError(
             f"There is no slice {part[0]}/{part[1]}: they run from 0/N to N-1/N, with N up to {_MOST_SLICES}."
         )
-    model = store.snapshot().require_model()
+    model = store.snapshot().verified_model()
     embedder = _record_embedder(model, layout)
     with Connection(es) as connection:
         keep = partial(keep_model, store, f"{connection.url}/{index}", model.fingerprint)

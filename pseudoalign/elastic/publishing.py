@@ -17,7 +17,7 @@ _log = logging.getLogger(__name__)
 
 def publish(store: Store, es: str | None, index: str, shards: int | None, progress: Progress) -> Publication:
     check_alias(index)
-    snapshot = store.snapshot()
+    snapshot = store.snapshot().verified()
     model = snapshot.require_model().fingerprint
     if not snapshot.shelves:
         raise PseudoalignError(f"{store.path} holds no documents, so {index} is left as it is.")

@@ -8,11 +8,14 @@ from os import PathLike
 from typing import NamedTuple
 
 import numpy as np
+import orjson
 
 from aligner.documents.space import Pairings
 from indexer.reading.languages import fold_language
+from pseudoalign.store.commit import GIVEN_PAIRS
 from pseudoalign.store.folder import Store
 from pseudoalign.store.snapshot import Snapshot
+from pseudoalign.store.transaction import Transaction
 from pseudoalign_types import Key, PseudoalignError
 
 _log = logging.getLogger(__name__)
@@ -53,6 +56,19 @@ def pairs_with_equal_ids(snapshot: Snapshot) -> list[KeyPair]:
     return [(Key(a, id), Key(b, id)) for id, langs in langs_of.items() for a, b in combinations(langs, 2)]
 
 
+def remembered_pairs(snapshot: Snapshot) -> list[KeyPair]:
+    table = snapshot.verified([snapshot.commit.tables.get(GIVEN_PAIRS)]).tables.get(GIVEN_PAIRS)
+    return [(Key(*row[:2]), Key(*row[2:])) for row in orjson.loads(table["json"].data)] if table else []
+
+
+def remember_pairs(transaction: Transaction, pairs: Iterable[KeyPair]) -> None:
+    """By language and id, so that a pair outlasts a corrected date and may wait for a document still to come."""
+    if rows := sorted({(*min(pair), *max(pair)) for pair in pairs}):
+        transaction.set_table(GIVEN_PAIRS, {"json": np.frombuffer(orjson.dumps(rows), np.uint8)})
+    else:
+        transaction.drop_table(GIVEN_PAIRS)
+
+
 def marked(snapshot: Snapshot, *, right: bool) -> list[KeyPair]:
     return [pair for pair, mark in snapshot.marks.items() if mark == right]
 
@@ -77,13 +93,13 @@ def resolve(snapshot: Snapshot, pairs: Iterable[KeyPair]) -> Resolved:
     return Resolved(links, unknown)
 
 
-def resolve_given(snapshot: Snapshot, pairs: Iterable[KeyPair], kind: str) -> Resolved:
-    """Report the pairs that name unknown documents. If all do, the file is the wrong one."""
+def resolve_given(snapshot: Snapshot, pairs: Iterable[KeyPair], kind: str, *, strict: bool = True) -> Resolved:
+    """Report the pairs that name unknown documents. If all do and this is `strict`, the file is the wrong one."""
     resolved = resolve(snapshot, pairs)
     if unknown := resolved.unknown:
         named = "; ".join(f"{a.lang} {a.id!r} with {b.lang} {b.id!r}" for a, b in unknown[:_NAMED])
         named += "; …" * (len(unknown) > _NAMED)
-        if not resolved.links:
+        if strict and not resolved.links:
             raise PseudoalignError(f"Every {kind} pair names a document that is not in the workspace: {named}")
         _log.warning("Left out %s of the %s pairs, which name unknown documents: %s", f"{len(unknown):,}", kind, named)
     return resolved

@@ -5,8 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import orjson
+from xxhash import xxh3_64_hexdigest
 
 FORMAT = 2
+
+GIVEN_PAIRS, GIVEN_BITEXT = "given", "bitext"
+GIVEN = {GIVEN_PAIRS: "known pairs", GIVEN_BITEXT: "bitext"}
+"""The tables that hold the user's own data. `align` can make all others again."""
 
 
 @dataclass(frozen=True)
@@ -38,20 +43,30 @@ class Commit:
     unfinished: dict[str, list[str]] = field(default_factory=dict)
     """The models of runs that began writing to a target since then. It may be serving any of them."""
     tables: dict[str, str] = field(default_factory=dict)
-    """What else `align` saved, by name."""
+    """What else `align` saved or was given, by name."""
     fitted_serial: int = 0
     """Documents from this serial on came after the model was fitted."""
     marks: list[tuple[str, str, str, str, bool]] = field(default_factory=list)
+    recipe: dict[str, Any] = field(default_factory=dict)
+    """The choices of the last `align`, which the next one repeats."""
+    seals: dict[str, tuple[int, str]] = field(default_factory=dict)
+    """The size and checksum of each file, by its path in the data folder."""
 
     @classmethod
     def parse(cls, saved: dict[str, Any]) -> Self:
+        """Raises ValueError or KeyError if the commit is not as it was written."""
+        saved = dict(saved)
+        if saved.pop("checksum") != xxh3_64_hexdigest(orjson.dumps(saved)):
+            raise ValueError("The checksum differs.")
         commit = cls(**saved)
+        commit.seals = {name: (size, checksum) for name, (size, checksum) in saved["seals"].items()}
         commit.segments = {lang: [SegmentFiles(**s) for s in files] for lang, files in saved["segments"].items()}
         commit.models = {fingerprint: ModelEntry(**entry) for fingerprint, entry in saved["models"].items()}
         return commit
 
     def dump(self) -> bytes:
-        return orjson.dumps(self, option=orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY)
+        fields = orjson.loads(orjson.dumps(self, option=orjson.OPT_SERIALIZE_NUMPY))
+        return orjson.dumps(fields | {"checksum": xxh3_64_hexdigest(orjson.dumps(fields))}, option=orjson.OPT_INDENT_2)
 
     def served(self) -> set[tuple[str, str]]:
         """Each target with each model that it may be serving."""
@@ -63,3 +78,12 @@ class Commit:
                 yield from filter(None, (files.documents, files.deleted, files.embedded))
         yield from (entry.file for entry in self.models.values())
         yield from self.tables.values()
+
+    def lucene_files(self) -> list[str]:
+        return [name for name in self.seals if name.startswith(f"{self.lucene}/")]
+
+    def prune(self) -> None:
+        """Forget the models and the seals that nothing needs any more."""
+        kept = {self.model, *(model for _, model in self.served())}
+        self.models = {fingerprint: entry for fingerprint, entry in self.models.items() if fingerprint in kept}
+        self.seals = {name: self.seals[name] for name in sorted({*self.packs(), *self.lucene_files()})}

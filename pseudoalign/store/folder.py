@@ -14,6 +14,7 @@ import orjson
 from pseudoalign_types import PseudoalignError
 
 from .commit import FORMAT, Commit
+from .damage import Damage, DamageError, find_damage
 from .snapshot import Snapshot
 from .transaction import Transaction, new_name
 
@@ -47,12 +48,44 @@ class Store:
                 continue
             try:
                 snapshot = Snapshot(self._data, self._parse(saved), last[1] if last else None)
-            except FileNotFoundError as error:
-                if self._read_commit() == saved:  # If not, a writer has just moved on and cleared up.
-                    raise PseudoalignError(f"{error.filename} is missing. Restore the workspace from a copy.") from None
+            except FileNotFoundError:
+                if found := self.damage():  # If not, a writer has just moved on and cleared up.
+                    raise DamageError(*found) from None
             else:
                 self._last = saved, snapshot
                 return snapshot
+
+    def damage(self) -> list[Damage]:
+        """Reads every file of the last commit, and compares it with its checksum."""
+        while True:
+            saved = self._read_commit()
+            if self._fields(saved)["format"] < FORMAT:
+                return []  # It has no checksums.
+            commit = self._parse(saved)
+            with suppress(FileNotFoundError):
+                found = list(find_damage(self._data, commit, commit.seals))
+                if not found or self._read_commit() == saved:
+                    return found
+
+    @contextmanager
+    def blaming_damage(self) -> Iterator[None]:
+        """Large files are used unverified, so a failure that nothing explains may come from one of them."""
+        try:
+            yield
+        except Exception as error:
+            if not isinstance(error, PseudoalignError | OSError) and (found := self._damage_if_ours()):
+                raise DamageError(*found) from None
+            raise
+
+    def _damage_if_ours(self) -> list[Damage]:
+        return self.damage() if (self._root / _COMMIT).is_file() else []
+
+    def amend(self, change: Callable[[Commit], object]) -> None:
+        """Change the commit without opening its files, which a damaged workspace does not allow."""
+        with self._locked(None), self._explaining_full_disk():
+            change(commit := self._parse(self._read_commit()))
+            commit.prune()
+            self._replace_commit(commit)
 
     @contextmanager
     def transaction(self, *, create: bool = False, wait: float | None = None) -> Iterator[Transaction]:

@@ -8,46 +8,76 @@ import math
 import mmap
 import os
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 from numpy.typing import NDArray
+from xxhash import xxh3_64, xxh3_64_hexdigest
 
 type Array = NDArray[Any]
 type Arrays = Mapping[str, Array]
 
 _ALIGNMENT = 64
-_SMALL = 1 << 18  # Smaller files are read whole, since each memory map holds a file descriptor.
+SMALL = 1 << 18
+"""Smaller files are read whole, since each memory map holds a file descriptor."""
 
 
-def write_pack(path: Path, arrays: Arrays) -> None:
-    table = {}
+class Seal(NamedTuple):
+    """What a file was when it was written."""
+
+    size: int
+    checksum: str
+
+
+class Contents:
+    """The bytes of a file, which outlive its name."""
+
+    def __init__(self, path: Path) -> None:
+        with path.open("rb") as file:
+            self.size = os.fstat(file.fileno()).st_size
+            self._data = file.read() if self.size < SMALL else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+    @cached_property
+    def seal(self) -> Seal:
+        return Seal(self.size, xxh3_64_hexdigest(self._data))
+
+    @cached_property
+    def arrays(self) -> Arrays:
+        """Read-only. Raises ValueError if the file is no whole pack."""
+        from ast import literal_eval
+
+        data, arrays = self._data, {}
+        try:
+            for name, (kind, shape, offset) in orjson.loads(
+                data[-8 - int.from_bytes(data[-8:], "little") : -8]
+            ).items():
+                dtype = np.lib.format.descr_to_dtype(literal_eval(kind))
+                arrays[name] = np.frombuffer(data, dtype, math.prod(shape), offset).reshape(shape)
+        except (AttributeError, TypeError, SyntaxError, OverflowError) as error:
+            raise ValueError("The table of the pack cannot be read.") from error
+        return arrays
+
+
+def write_pack(path: Path, arrays: Arrays) -> Seal:
+    table, checksum = {}, xxh3_64()
     with path.open("xb") as file:
+
+        def write(data: bytes | memoryview) -> None:
+            file.write(data)
+            checksum.update(data)
+
         for name, array in arrays.items():
-            file.write(bytes(-file.tell() % _ALIGNMENT))
+            write(bytes(-file.tell() % _ALIGNMENT))
             table[name] = (repr(np.lib.format.dtype_to_descr(array.dtype)), array.shape, file.tell())
-            file.write(raw_bytes(array))
+            write(raw_bytes(array))
         text = orjson.dumps(table)
-        file.write(text + len(text).to_bytes(8, "little"))
+        write(text + len(text).to_bytes(8, "little"))
         file.flush()
         os.fsync(file.fileno())
-
-
-def read_pack(path: Path) -> Arrays:
-    """Read-only arrays that outlive the file's name. Raises ValueError if the file is no whole pack."""
-    from ast import literal_eval
-
-    with path.open("rb") as file:
-        small = os.fstat(file.fileno()).st_size < _SMALL
-        data = file.read() if small else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    table = orjson.loads(data[-8 - int.from_bytes(data[-8:], "little") : -8])
-    arrays = {}
-    for name, (kind, shape, offset) in table.items():
-        dtype = np.lib.format.descr_to_dtype(literal_eval(kind))
-        arrays[name] = np.frombuffer(data, dtype, math.prod(shape), offset).reshape(shape)
-    return arrays
+        return Seal(file.tell(), checksum.hexdigest())
 
 
 def raw_bytes(array: Array) -> memoryview:

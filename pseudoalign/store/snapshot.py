@@ -1,16 +1,17 @@
 """One state of a workspace, which later commits do not change."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from indexer.reading.languages import fold_language
 from pseudoalign_types import Key, PseudoalignError
 
 from .commit import Commit
-from .packs import Arrays, read_pack
+from .damage import DamageError, describe, is_intact
+from .packs import Arrays, Contents
 from .segments import Segment
 from .shelves import Shelf
 
@@ -27,22 +28,43 @@ class Snapshot:
     """Opens every file of a commit at once. From then on a writer may delete them: what is open stays readable."""
 
     def __init__(self, data: Path, commit: Commit, earlier: "Snapshot | None" = None) -> None:
-        self.commit = commit
-        opened = earlier._packs if earlier else {}  # A file's name is never used twice.
-        self._packs: dict[str, Arrays] = {name: opened.get(name) or open_pack(data / name) for name in commit.packs()}
+        self.commit, self._data = commit, data
+        opened = earlier._files if earlier else {}  # A file's name is never used twice.
+        self._files: dict[str, Contents] = {name: opened.get(name) or Contents(data / name) for name in commit.packs()}
+        self._check(self._files, thorough=False)
+        try:
+            self._open({name: file.arrays for name, file in self._files.items()})
+        except (ValueError, KeyError):
+            self.verified()
+            raise
+
+    def _open(self, packs: Mapping[str, Arrays]) -> None:
+        commit, data = self.commit, self._data
         self.shelves: Mapping[str, Shelf] = {
-            lang: Shelf(lang, [Segment(lang, files, self._packs) for files in commit.segments[lang]])
+            lang: Shelf(lang, [Segment(lang, files, packs) for files in commit.segments[lang]])
             for lang in sorted(commit.segments)
         }
         """For each language that has documents, in sorted order."""
-        self.models = {
-            key: SavedModel(key, entry.meta, self._packs[entry.file]) for key, entry in commit.models.items()
-        }
+        self.models = {key: SavedModel(key, entry.meta, packs[entry.file]) for key, entry in commit.models.items()}
         """By fingerprint: the current model, and each one that is still published."""
         self.model = self.models[commit.model] if commit.model else None
-        self.tables = {name: self._packs[file] for name, file in commit.tables.items()}
+        self.tables = {name: packs[file] for name, file in commit.tables.items()}
         self.lucene = data / commit.lucene if commit.lucene else None
         """The folder of the Lucene index."""
+
+    def verified(self, names: Iterable[str | None] | None = None) -> Self:
+        """Once these packs, or all, have matched their checksums. That reads them whole, the first time."""
+        self._check(self._files if names is None else filter(None, names), thorough=True)
+        return self
+
+    def verified_model(self) -> SavedModel:
+        model = self.require_model()
+        self.verified([self.commit.models[model.fingerprint].file])
+        return model
+
+    def _check(self, names: Iterable[str], *, thorough: bool) -> None:
+        if damaged := [n for n in names if not is_intact(self._files[n], self.commit, n, thorough=thorough)]:
+            raise DamageError(*(describe(self._data, self.commit, name) for name in damaged))
 
     def require_model(self) -> SavedModel:
         if self.model is None:
@@ -65,10 +87,3 @@ class Snapshot:
                 f"The workspace has no documents in {lang!r}. Its languages: {', '.join(self.shelves) or 'none'}."
             )
         return self.shelves[lang]
-
-
-def open_pack(path: Path) -> Arrays:
-    try:
-        return read_pack(path)
-    except (ValueError, AttributeError) as error:
-        raise PseudoalignError(f"{path} is damaged or cut short. Restore the workspace from a copy.") from error

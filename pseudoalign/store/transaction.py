@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,8 +15,9 @@ from aligner.documents.profiles import Embedded
 from pseudoalign_types import Key, PseudoalignError, TermCounts
 
 from .commit import Commit, ModelEntry, SegmentFiles
+from .damage import DamageError, find_damage
 from .merging import needs_rewrite, plan_merges
-from .packs import Array, Arrays, raw_bytes, write_pack
+from .packs import Array, Arrays, Contents, raw_bytes, write_pack
 from .segments import Segment, StoredDocument, build_segment
 from .shelves import Rows, Shelf
 from .snapshot import Snapshot
@@ -38,18 +39,26 @@ class Transaction:
     @property
     def lucene(self) -> "LuceneWriter":
         """The next Lucene index. It starts as hard links to the files of the last, which Lucene never alters."""
+        if self._lucene is None and self.snapshot.shelves and not self.snapshot.lucene:
+            raise PseudoalignError("The Lucene index is missing. `pseudoalign repair` makes it again.")
+        return self._lucene or self.start_lucene()
+
+    def start_lucene(self) -> "LuceneWriter":
         from indexer.lucene.writer import LuceneWriter
 
-        if self._lucene is None:
-            self._commit.lucene = new_name("lucene")
-            folder = self._data / self._commit.lucene
-            folder.mkdir()
-            for file in self.snapshot.lucene.iterdir() if self.snapshot.lucene else ():
-                try:
-                    (folder / file.name).hardlink_to(file)
-                except OSError:  # FAT and some network drives have no hard links.
-                    _copy_durably(file, folder / file.name)
-            self._lucene = LuceneWriter(folder)
+        last = self.snapshot.commit
+        # Lucene would take a folder that lacks its commit file for a new index.
+        if found := list(find_damage(self._data, last, last.lucene_files(), thorough=False)):
+            raise DamageError(*found)
+        self._commit.lucene = new_name("lucene")
+        folder = self._data / self._commit.lucene
+        folder.mkdir()
+        for file in (self._data / name for name in last.lucene_files()):
+            try:
+                (folder / file.name).hardlink_to(file)
+            except OSError:  # FAT and some network drives have no hard links.
+                _copy_durably(file, folder / file.name)
+        self._lucene = LuceneWriter(folder)
         return self._lucene
 
     def add(self, lang: str, records: Sequence[StoredDocument], counts: TermCounts, embedded: Embedded | None) -> None:
@@ -66,6 +75,11 @@ class Transaction:
             self._deleted.setdefault(segment.files.documents, []).append(places)
             self.lucene.delete(Key(lang, id) for id in segment.strings("ids", places))
 
+    @property
+    def deletes(self) -> bool:
+        """Whether documents have been deleted since the last `preview`."""
+        return bool(self._deleted)
+
     def purge(self) -> None:
         """Rewrite every file that still holds a deleted document."""
         self._purge = self.snapshot.lucene is not None
@@ -73,7 +87,7 @@ class Transaction:
     def set_model(self, meta: Mapping[str, Any], arrays: Arrays, embedded: Mapping[str, Embedded]) -> str:
         """Replace the model and all vectors, and return the fingerprint. `embedded` has a row for each document."""
         commit = self._commit
-        if commit.next_serial != self.snapshot.commit.next_serial or self._deleted:
+        if commit.next_serial != self.snapshot.commit.next_serial or self._lucene:
             raise RuntimeError("A transaction that changes documents cannot also set the model.")
         commit.model = fingerprint = _fingerprint(arrays)
         self.add_model(fingerprint, meta, arrays)
@@ -94,6 +108,12 @@ class Transaction:
 
     def set_table(self, name: str, arrays: Arrays) -> None:
         self._commit.tables[name] = self._write(name, arrays)
+
+    def drop_table(self, name: str) -> None:
+        self._commit.tables.pop(name, None)
+
+    def set_recipe(self, recipe: Mapping[str, Any]) -> None:
+        self._commit.recipe = dict(recipe)
 
     def keep_model(self, target: str, fingerprint: str, *, finished: bool = True) -> None:
         """Keep each model that `target` may be serving: until a run has finished with it, more than one."""
@@ -117,36 +137,49 @@ class Transaction:
         """Write what is left. The result names only files that are safely on disk."""
         commit = self._commit
         if self._lucene or self._purge:
-            self._write_deletions()
-            for lang, shelf in Snapshot(self._data, commit, self.snapshot).shelves.items():
+            written = self.preview()
+            for lang, shelf in written.shelves.items():
                 commit.segments[lang] = [
-                    self._merge(group) if needs_rewrite(group, purge=self._purge) else group[0].files
+                    self._merge(written, group) if needs_rewrite(group, purge=self._purge) else group[0].files
                     for group in plan_merges(shelf.segments)
                 ]
             self.lucene.commit(purge=self._purge)
             self._lucene = None
-        kept = {commit.model, *(model for _, model in commit.served())}
-        commit.models = {fingerprint: entry for fingerprint, entry in commit.models.items() if fingerprint in kept}
+            self._seal_lucene()
+        commit.prune()
         return commit
+
+    def preview(self) -> Snapshot:
+        """The documents as they stand after the changes so far."""
+        self._write_deletions()
+        return Snapshot(self._data, Commit.parse(orjson.loads(self._commit.dump())), self.snapshot)
 
     def abort(self) -> None:
         if self._lucene:
             self._lucene.abort()
 
+    def _seal_lucene(self) -> None:
+        """A file that was carried over keeps its seal, so damage to it is not made official."""
+        commit, last = self._commit, self.snapshot.commit
+        for file in (self._data / str(commit.lucene)).iterdir():
+            seal = last.seals.get(f"{last.lucene}/{file.name}") or Contents(file).seal
+            commit.seals[f"{commit.lucene}/{file.name}"] = seal[0], seal[1]
+
     def _write_deletions(self) -> None:
         for lang, shelf in self.snapshot.shelves.items():
-            segments = self._commit.segments[lang]
+            segments = self._commit.segments.get(lang, [])
             for segment in shelf.segments:
-                if more := self._deleted.get(segment.files.documents):
+                if more := self._deleted.pop(segment.files.documents, None):
                     places, at = np.unique(np.concatenate([segment.deleted, *more])), segments.index(segment.files)
                     if len(places) == segment.stored:
                         del segments[at]
                     else:
                         segments[at] = replace(segment.files, deleted=self._write("deleted", {"places": places}))
             if not segments:
-                del self._commit.segments[lang]
+                self._commit.segments.pop(lang, None)
 
-    def _merge(self, group: Sequence[Segment]) -> SegmentFiles:
+    def _merge(self, snapshot: Snapshot, group: Sequence[Segment]) -> SegmentFiles:
+        snapshot.verified(name for segment in group for name in astuple(segment.files))
         shelf = Shelf(group[0].lang, group)
         embedded = shelf.embedded() if shelf.aligned else None
         return self._write_segment(
@@ -164,7 +197,8 @@ class Transaction:
 
     def _write(self, kind: str, arrays: Arrays) -> str:
         name = new_name(kind)
-        write_pack(self._data / name, arrays)
+        size, checksum = write_pack(self._data / name, arrays)
+        self._commit.seals[name] = size, checksum
         return name
 
 

@@ -29,13 +29,13 @@ class Api:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._view = View(store.snapshot())
+        self._view = View(store.snapshot().verified())
         self._pairs: tuple[View, list[Pair]] | None = None
 
     def view(self) -> View:
         view, snapshot = self._view, self._store.snapshot()
         if view.snapshot is not snapshot:
-            self._view = view = View(snapshot, view)
+            self._view = view = View(snapshot.verified(), view)
         return view
 
     def overview(self, view: View, asked: Parameters) -> Json:

@@ -13,6 +13,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
+from pseudoalign.store.damage import DamageError
 from pseudoalign_types import PseudoalignError
 
 from .api import Api
@@ -87,7 +88,7 @@ def _failure(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return error_response(error.status_code, error.detail)
     if isinstance(error, PseudoalignError):
-        return error_response(400, str(error))
+        return error_response(500 if isinstance(error, DamageError) else 400, str(error))
     if isinstance(error, OSError):
         return error_response(500, f"The server cannot use its workspace: {error.strerror}.")
     return error_response(500, "The server failed. Its log has the details.")

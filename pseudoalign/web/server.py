@@ -1,8 +1,9 @@
 """Listening on an address, once it is safe to."""
 
-import logging
 import os
+import secrets
 import socket
+import sys
 from collections.abc import Collection
 from contextlib import suppress
 from typing import Self
@@ -16,8 +17,6 @@ from .api import Api
 from .app import application
 from .guard import is_loopback
 
-_log = logging.getLogger(__name__)
-
 TOKEN_VARIABLE = "PSEUDOALIGN_TOKEN"
 _SHORTEST_TOKEN = 16
 
@@ -25,14 +24,18 @@ _SHORTEST_TOKEN = 16
 class Server:
     """Bound from the start, so `url` is known, and requests wait until `run`."""
 
-    def __init__(self, store: Store, *, host: str, port: int, token: str | None, allow_hosts: Collection[str]) -> None:
+    def __init__(
+        self, store: Store, *, host: str, port: int, token: str | None, no_token: bool, allow_hosts: Collection[str]
+    ) -> None:
         self._name = store.path
-        token = token or os.environ.get(TOKEN_VARIABLE) or None
-        if token is None and not all(map(is_loopback, [host, *allow_hosts])):
+        given = token or os.environ.get(TOKEN_VARIABLE) or None
+        if no_token and given:
+            raise PseudoalignError(f"--no-token contradicts the token that is set. Unset {TOKEN_VARIABLE}, or use it.")
+        if no_token and not all(map(is_loopback, [host, *allow_hosts])):
             raise PseudoalignError(
-                f"Other machines could read and mark your documents, so this needs a token. Set {TOKEN_VARIABLE} to a "
-                "secret, such as the output of `openssl rand -hex 16`."
+                "Other machines could read and mark your documents, so this needs a token: leave out --no-token."
             )
+        self.token = token = None if no_token else given or secrets.token_hex(24)
         if token is not None and not (len(token) >= _SHORTEST_TOKEN and all("!" <= letter <= "~" for letter in token)):
             raise PseudoalignError(f"The token needs {_SHORTEST_TOKEN} or more ASCII characters, and no spaces.")
         names = [host, *allow_hosts, *([] if is_loopback(host) else [socket.gethostname()])]
@@ -49,6 +52,8 @@ class Server:
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         shown = "localhost" if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         self.url = f"http://{shown}:{self._socket.getsockname()[1]}/"
+        self.link = f"{self.url}?token={token}" if token and not given else self.url
+        """The address to open. It holds a token that was made here, but never the user's own secret."""
 
     def __enter__(self) -> Self:
         return self
@@ -62,7 +67,9 @@ class Server:
 
     def serve(self) -> None:
         """`run`, for a person at a terminal."""
-        _log.info("Serving %s at %s (Ctrl-C stops it)", self._name, self.url)
+        # Not through the logger, whose records may be kept or may never be shown.
+        sys.stderr.write(f"Serving {self._name} at {self.link} (Ctrl-C stops it)\n")
+        sys.stderr.flush()
         with suppress(KeyboardInterrupt):
             self.run()
 

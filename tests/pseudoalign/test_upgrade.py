@@ -70,6 +70,13 @@ def test_the_method_and_its_options_stay(old):
     assert Embedder(Store(workspace.path).snapshot().model).model.embedding.space.options.neighbors == 4
 
 
+def test_the_next_align_remembers_them_and_the_known_pairs(old):
+    workspace = Workspace(old / "manifold")
+    model = workspace.info().model
+    assert workspace.align()[:2] == (model, "manifold")
+    assert Workspace(old / "workspace").info().remembered == ["10 known pairs"]
+
+
 def test_a_writing_command_upgrades_too_and_fits_no_model_unasked(old):
     workspace = Workspace(old / "unaligned")
     assert workspace.index([{"id": "new", "lang": "en", "text": "New"}]).added == 1

@@ -23,9 +23,21 @@ if TYPE_CHECKING:
     help="Translations to learn from, never searched or published: a TMX file, or two Moses files (give it twice).",
 )
 @click.option("--encoder", metavar="NAME", help="A sentence-transformers model to use as one more view.")
-@click.option("--method", type=click.Choice(list(METHODS)), default=DEFAULT_METHOD, show_default=True)
+@click.option("--method", type=click.Choice(list(METHODS)), help=f"[default: as before, or {DEFAULT_METHOD}]")
+@click.option(
+    "--forget",
+    type=click.Choice(["pairs", "bitext", "method", "encoder", "all"]),
+    multiple=True,
+    help="Clear what an earlier run was given; may repeat.",
+)
 @click.option("--dimensions", type=int, help="manifold, lsi: dimensions of the space.  [default: 300]")
 @paper_options
-def align(workspace: "Workspace", pairs: Path | None, **options: Any) -> None:
-    """Fit one space for all languages, from known pairs or none."""
-    workspace.align(pairs or (), **{name: value for name, value in options.items() if value is not None})
+def align(
+    workspace: "Workspace", pairs: Path | None, pairs_by_id: bool, bitext: tuple[Path, ...], **options: Any
+) -> None:
+    """Fit one space for all languages, from known pairs or none.
+
+    The pairs, the bitext, the method and the encoder are remembered until you give others or --forget them.
+    """
+    given = {name: value for name, value in options.items() if value is not None}
+    workspace.align(pairs, pairs_by_id=pairs_by_id or None, bitext=bitext or None, **given)

@@ -2,6 +2,14 @@
 
 import { $ } from "./dom.js";
 
+// The address that `serve` prints holds the token. It leaves the address bar, so that no copied link carries it.
+const address = new URL(location.href);
+if (address.searchParams.has("token")) {
+  sessionStorage.token = address.searchParams.get("token");
+  address.searchParams.delete("token");
+  history.replaceState(null, "", address);
+}
+
 let unlocking = null;
 let version = null;
 

@@ -53,7 +53,7 @@ def test_pairs_that_name_unknown_documents_are_reported(copy, caplog):
         ({"pairs": ["en1"]}, "Pair 1 is not"),
         ({"pairs_by_id": False, "method": "magic"}, "Choose from joint"),
         ({"neighbors": 5}, "joint method has no option --neighbors"),
-        ({"method": "lsi"}, "needs known pairs"),
+        ({"method": "lsi", "forget": "pairs"}, "needs known pairs"),
         ({"method": "lsi", "encoder": "x"}, "default method only"),
     ],
 )

@@ -13,7 +13,7 @@ from aligner.documents.profiles import Embedded
 from pseudoalign import Workspace
 from pseudoalign.store import ingest, segments
 from pseudoalign.store.folder import Store
-from pseudoalign.store.packs import read_pack, write_pack
+from pseudoalign.store.packs import Contents, write_pack
 from pseudoalign_types import Document, Key
 
 PROFILE = np.dtype([("serial", np.int64), ("weights", np.float16, (3,))])
@@ -190,5 +190,5 @@ def test_marks_are_saved_changed_and_go_with_their_documents(workspace, store, a
 def test_a_pack_gives_back_any_array(tmp_path_factory, array):
     path = tmp_path_factory.mktemp("pack") / "pack"
     write_pack(path, {"odd": np.ones(3, np.uint8), "array": array.T})
-    back = read_pack(path)["array"]
+    back = Contents(path).arrays["array"]
     assert (back.dtype, back.shape, back.tobytes()) == (array.dtype, array.T.shape, array.T.tobytes())

@@ -23,10 +23,14 @@ class Answer(NamedTuple):
 
 class Client(NamedTuple):
     url: str
+    link: str = ""
+    token: str | None = None
+    """Sent with each request, if the server made it."""
 
     def send(self, path, body=None, headers=(), **query):
         connection = http.client.HTTPConnection(urlsplit(self.url).netloc)
         content = body if body is None or isinstance(body, bytes) else json.dumps(body)
+        headers = ({"Authorization": f"Bearer {self.token}"} if self.token else {}) | dict(headers)
         connection.request(
             "GET" if body is None else "POST", f"{path}?{urlencode(query, True)}", content, dict(headers)
         )
@@ -48,7 +52,7 @@ def running(workspace, **options):
         thread = threading.Thread(target=server.run)
         thread.start()
         try:
-            yield Client(server.url)
+            yield Client(server.url, server.link, None if "token" in options else server.token)
         finally:
             server.stop()
             thread.join()

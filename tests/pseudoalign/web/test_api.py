@@ -199,6 +199,32 @@ def test_foreign_hosts_and_origins_are_refused(demo, client, headers):
     assert demo.info().marks == 0
 
 
+def test_a_token_is_made_unless_it_is_declined(demo, client, serve):
+    stranger = client._replace(token=None)
+    assert (
+        stranger.send("/api/overview").status == stranger.send("/api/mark", RATE_RISE | {"right": True}).status == 401
+    )
+    assert client.link == f"{client.url}?token={client.token}"
+    assert serve(demo).token != client.token
+    assert TOKEN not in serve(demo, token=TOKEN).link
+    assert serve(demo, no_token=True)._replace(token=None).send("/api/overview").status == 200
+
+
+def test_a_search_answers_from_the_state_it_began_with(own, serve, monkeypatch):
+    from pseudoalign.web.view import View
+
+    client, cards = serve(own), View.cards
+
+    def remove_first(view, keys):
+        own.remove(keys)
+        return cards(view, keys)
+
+    monkeypatch.setattr(View, "cards", remove_first)
+    first, second = ({hit["id"] for hit in client.get("search", q="central bank", lang="en")["hits"]} for _ in "12")
+    assert len(first) == 10
+    assert first.isdisjoint(second)
+
+
 def test_a_token_guards_everything_but_the_pages_files(demo, serve):
     client, bearer = serve(demo, token=TOKEN, allow_hosts=["news.example"]), {"Authorization": f"Bearer {TOKEN}"}
     assert "default-src 'none'" in client.send("/").headers["Content-Security-Policy"]
@@ -211,9 +237,10 @@ def test_a_token_guards_everything_but_the_pages_files(demo, serve):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"host": "0.0.0.0"}, "needs a token"),
-        ({"host": ""}, "needs a token"),
-        ({"allow_hosts": ["news.example"]}, "needs a token"),
+        ({"host": "0.0.0.0", "no_token": True}, "needs a token"),
+        ({"host": "", "no_token": True}, "needs a token"),
+        ({"allow_hosts": ["news.example"], "no_token": True}, "needs a token"),
+        ({"token": TOKEN, "no_token": True}, "contradicts"),
         ({"token": "short"}, "16 or more"),
     ],
 )
@@ -235,7 +262,7 @@ def test_the_command_serves_on_loopback_until_ctrl_c(demo, client):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             url = next(word for word in process.stderr.readline().split() if word.startswith("http://127.0.0.1:"))
-            assert client._replace(url=url).get("overview")["name"] == "demo"
+            assert client._replace(url=url, token=url.partition("?token=")[2]).get("overview")["name"] == "demo"
         finally:
             process.send_signal(signal.SIGINT)
         assert (process.wait(60), process.stderr.read()) == (0, "")

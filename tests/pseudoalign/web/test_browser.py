@@ -32,7 +32,7 @@ def visit(browser):
 
     def visit(client):
         page.on("request", lambda request: request.url.startswith(client.url) or faults.append(request.url))
-        page.goto(client.url)
+        page.goto(client.link)
         return page
 
     yield visit
@@ -148,6 +148,14 @@ def test_markup_in_every_field_stays_text(own, serve, visit):
     expect(page.locator(".marking")).to_contain_text("Saved")
     assert page.locator("main img, main script, .sentences b").count() == 0
     assert page.title() == "<i>news · pseudoalign"
+
+
+def test_the_token_of_the_address_is_kept_out_of_sight(client, visit):
+    page = visit(client)
+    expect(page.locator("#shown")).to_contain_text("document")
+    assert page.url == client.url
+    page.reload()
+    expect(page.locator("#shown")).to_contain_text("document")
 
 
 def test_an_unaligned_undated_workspace_can_be_read_behind_a_token(tmp_path, serve, visit):
