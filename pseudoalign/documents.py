@@ -7,18 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aligner.documents.profiles import Embedded
 from indexer.reading.languages import fold_language
-from pseudoalign_types import NO_DAY, Document, Filter, Key, Progress, PseudoalignError, TermCounts
+from pseudoalign_types import NO_DAY, Document, Filter, Key, Progress, PseudoalignError
 
 from .embedding import Embedder
 from .pairs.outdated import drop_outdated
 from .search.filters import Period, parse_bounds, passing_rows
 from .store.folder import Store
-from .store.ingest import Embed, Tally, ingest
+from .store.ingest import Tally, ingest
 from .store.packs import Array
 from .store.shelves import Shelf
-from .store.snapshot import SavedModel, Snapshot
+from .store.snapshot import Snapshot
 
 _log = logging.getLogger(__name__)
 
@@ -42,8 +41,8 @@ def index(
     """`read` is told the languages that are there already, and gives each document with its place in the input."""
     with store.transaction(create=True) as transaction:
         snapshot = transaction.snapshot
-        model = snapshot.model and snapshot.verified_model()
-        tally = ingest(transaction, read(snapshot.shelves.keys()), _embedder(model), progress)
+        embed = Embedder(snapshot.verified_model()).embed_if_known if snapshot.model else None
+        tally = ingest(transaction, read(snapshot.shelves.keys()), embed, progress)
         drop_outdated(transaction)
     _report(tally, store.snapshot())
     return Indexed(tally.added, tally.replaced, tally.unchanged, tally.repeated, tally.empty)
@@ -110,15 +109,6 @@ def export_model(snapshot: Snapshot, path: Path) -> None:
             raise PseudoalignError(f"{path} is a workspace with documents. Name a new folder for the model.")
         transaction.set_model(model.meta, model.arrays, {})
     _log.info("Wrote model %s to %s.", model.fingerprint, path)
-
-
-def _embedder(saved: SavedModel | None) -> Embed:
-    embedder = Embedder(saved) if saved else None
-
-    def embed(lang: str, texts: Iterable[str], days: Array, counts: TermCounts) -> Embedded | None:
-        return embedder.embed(lang, texts, days, counts) if embedder and lang in embedder.model.languages else None
-
-    return embed
 
 
 def _report(tally: Tally, snapshot: Snapshot) -> None:

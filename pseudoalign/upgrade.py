@@ -76,7 +76,7 @@ def rebuild(data: Path, commit: dict[str, Any], store: Store, progress: Progress
         )
     with store.transaction(create=True) as transaction:
         located = ((document, f"{document.lang} {document.id!r}") for each in segments for document in each.documents())
-        ingest(transaction, located, lambda *_: None, progress)
+        ingest(transaction, located, None, progress)
         for lang_a, a, lang_b, b, right in commit["marks"]:
             transaction.mark(Key(lang_a, a), Key(lang_b, b), right)
     known = _known_pairs(segments, tables)

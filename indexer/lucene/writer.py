@@ -10,11 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pseudoalign_types import Key, PseudoalignError, TermCounts
+from pseudoalign_types import Key, PseudoalignError
 
 from .jvm import java, lucene
 from .loops import add_documents, delete_documents
-from .postings import read_counts
+from .postings import Counted, read_counts
 
 _MOST_WAITING = 48  # Calls that Python may be ahead by, which bounds the text held in memory.
 _BUFFER_MB = 256.0
@@ -48,7 +48,7 @@ class LuceneWriter:
         """Delete documents that were flushed before."""
         self._submit(lambda ids: _run(delete_documents(), self._index, ids), list(map(lucene_id, keys)))
 
-    def flush(self) -> Callable[[], TermCounts]:
+    def flush(self) -> Callable[[], Counted]:
         """End the batch. The result waits for the counts of the documents added since the last flush, in order."""
         future = self._submit(self._flush)
         return lambda: self._wait(future)
@@ -96,7 +96,7 @@ class LuceneWriter:
             self._batch = _index_writer(lucene("store.ByteBuffersDirectory")(), lucene("index.NoMergePolicy").INSTANCE)
         _run(add_documents(), self._batch, strings)
 
-    def _flush(self) -> TermCounts:
+    def _flush(self) -> Counted:
         directory = self._batch.getDirectory()
         self._batch.close()
         self._batch = None

@@ -62,7 +62,7 @@ def _record_embedder(saved: SavedModel, layout: Layout) -> RecordEmbedder:
         for lang in embedder.model.languages:
             if own := {place: document for place, document in enumerate(documents) if document.lang == lang}:
                 days = np.array([document.day for document in own.values()])
-                embedded = embedder.embed(lang, [document.content for document in own.values()], days)
+                embedded = embedder.embed(lang, list(own.values()), days)
                 embeddings |= zip(own, stored_vectors(embedded), strict=True)
         return list(map(embeddings.get, range(len(documents))))
 
