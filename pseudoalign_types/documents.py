@@ -23,6 +23,8 @@ class Document:
     date: datetime.date | None = None
     fields: Mapping[str, Any] = field(default_factory=dict)
     """Whatever else the user gave, as JSON values."""
+    time: datetime.time | None = None
+    """The time of day on `date`, with its offset from UTC if that is known."""
 
     @property
     def key(self) -> Key:
@@ -31,6 +33,10 @@ class Document:
     @property
     def day(self) -> int:
         return self.date.toordinal() if self.date else NO_DAY
+
+    @property
+    def moment(self) -> datetime.datetime | None:
+        return datetime.datetime.combine(self.date, self.time) if self.date and self.time else None
 
     @property
     def content(self) -> str:
