@@ -57,6 +57,8 @@ services:
       ELASTICSEARCH_HOSTS: http://elasticsearch:9200
       ELASTICSEARCH_USERNAME: kibana_system
       ELASTICSEARCH_PASSWORD: *kibana-password
+      # Alerting and connectors are off without it. It follows from the password, so there is no third secret to keep.
+      XPACK_ENCRYPTEDSAVEDOBJECTS_ENCRYPTIONKEY: ${KIBANA_ENCRYPTION_KEY:-pseudoalign-encrypted-saved-objects-${KIBANA_SYSTEM_PASSWORD:-}}
     ports:
       - 127.0.0.1:5601:5601
     healthcheck:

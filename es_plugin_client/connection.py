@@ -159,6 +159,8 @@ class Connection:
         **parameters: Any,
     ) -> Any:
         """The parsed answer. A body of bytes is NDJSON, unless `headers` say otherwise."""
+        if self._closed.is_set():
+            raise ElasticsearchError(f"The connection to {self.url} is closed.")
         # Plain JSON, with no `compatible-with`, is what servers 8 and 9 both accept.
         form = "application/x-ndjson" if isinstance(body, bytes) else "application/json"
         sent = HttpHeaders({"accept": "application/json", "content-type": form, **(headers or {})})

@@ -5,6 +5,7 @@ Each model has an object of its own, `pseudoalign.model_<fingerprint>`. Queries 
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import batched
 from typing import NamedTuple
@@ -12,23 +13,13 @@ from typing import NamedTuple
 from pseudoalign_types import Document, Progress, PseudoalignError, no_progress
 
 from . import bulk
-from .connection import Connection, ElasticsearchError, Json, describe, path
-from .existing import SourceRecord, mappings, vector_fields
-from .fields import (
-    FORMAT,
-    MODEL_FIELD,
-    OWN,
-    Models,
-    StoredVector,
-    digest,
-    line,
-    prefix,
-    searched_properties,
-    searched_source,
-)
+from .connection import Connection, Json
+from .existing import SourceRecord, Wanted, vector_fields
+from .fields import MODEL_FIELD, OWN, StoredVector, line, prefix
 from .reading import Slice, count, pages, refresh, slice_pages
+from .targets import VECTORS, Targets
+from .versions import ReadText, Version, own_source, stamp, stored_versions, surviving
 
-_ALIASED = ("vector", "lang", "date", "id")
 _CONFLICT_ROUNDS = 3
 
 
@@ -38,6 +29,7 @@ class Enrichment(NamedTuple):
     without_vector: int
     """Of those written: the model lacks their language, or knows none of their words."""
     unreadable: int
+    """Could not be read, and have no vector."""
     first_unreadable: str | None
     """Why the first of them could not be read."""
     busy: int
@@ -46,18 +38,21 @@ class Enrichment(NamedTuple):
     """Whether queries now use this model."""
     missing: int
     """How many documents must still get this model's vector before they do."""
+    kept: int
+    """Could not be read by this run, and keep a vector of the text that an earlier run read."""
+    blocked: tuple[str, ...]
+    """The indices that were passed over, being blocked for writing."""
 
 
 class RecordEmbedder(NamedTuple):
     model: str
     dimensions: int
-    read: Callable[[SourceRecord], Document]
+    read: Callable[[SourceRecord], Sequence[Version]]
     """Raises PseudoalignError for a record that is no document."""
     check: Callable[[SourceRecord], object]
-    """Raises also for a record that lacks an optional field. Some record must pass it."""
+    """Raises also for a record that lacks an optional field, or a known language. Some record must pass it."""
     embed: Callable[[Sequence[Document]], Sequence[StoredVector | None]]
-    text_field: str | None = None
-    """The name that `read` was given for the text, kept so that a search can read a document again."""
+    read_text: ReadText
 
 
 def enrich(
@@ -65,6 +60,7 @@ def enrich(
     index: str,
     embedder: RecordEmbedder,
     *,
+    wanted: Wanted | None = None,
     part: Slice | None = None,
     progress: Progress = no_progress,
     on_start: Callable[[], object] = lambda: None,
@@ -73,65 +69,47 @@ def enrich(
 
     `on_start` is called before the first write.
     """
-    found = mappings(connection, index)
-    _check_updatable(connection, index, found)
-    indices, models = ",".join(found), Models.of(found.values())
+    targets = Targets(connection, index, embedder.model)
     count(connection, index)  # Fails at once with a shard down, where a refresh would wait for it.
     refresh(connection, index)
-    wanted = {"excludes": [*vector_fields(found.values()), f"{OWN}.*.evidence"]}
-    _check_readable(connection, index, embedder, wanted)
+    fetched, filters = (wanted or Wanted()).request(targets.mappings.values())
+    fetched["_source"] = {"excludes": [*vector_fields(targets.mappings.values()), VECTORS]}
+    run = _Run(connection, index, embedder, targets, fetched)
+    _check_readable(connection, index, embedder, run.request(filters))
     on_start()
-    _add_fields(connection, index, embedder, models)
+    targets.add_fields(embedder.dimensions)
 
-    # The serving model's vectors must stay. Those from before it go, so a document holds no more than two.
-    retired = {model for model, turn in models.turns.items() if turn < models.serving_turn} - {embedder.model}
-    run = _Run(connection, embedder, wanted, retired)
-    has_vector = {"exists": {"field": f"{prefix(embedder.model)}vector", "_name": "vector"}}
-    body = {
-        "query": {"bool": {"filter": {"match_all": {}}, "should": has_vector}},
-        "_source": wanted,
-        "seq_no_primary_term": True,
-    }
-    part = part if part and part.parts > 1 else None
-    hits = slice_pages(connection, index, body, part) if part else pages(connection, index, body)
-    conflicts = run.update(run.counted(hits, progress))
+    part, body = part if part and part.parts > 1 else None, run.request(filters)
+    with closing(slice_pages(connection, index, body, part) if part else pages(connection, index, body)) as hits:
+        conflicts = run.update(run.counted(hits, progress))
     for _ in range(_CONFLICT_ROUNDS):
         conflicts = run.update(run.read_again(conflicts))
     refresh(connection, index)
 
-    serving, missing = _switch_if_complete(connection, indices, embedder.model, whole=not part)
-    unreadable = len(run.unreadable), next(iter(run.unreadable.values()), None)
+    missing = _missing(connection, index, targets, filters, whole=not part)
+    if not missing:
+        targets.switch()
     return Enrichment(
-        run.documents, run.written, len(run.without_vector), *unreadable, len(conflicts), serving, missing
+        documents=run.documents,
+        written=run.written,
+        without_vector=len(run.without_vector),
+        unreadable=len(run.unreadable),
+        first_unreadable=next(iter(run.unreadable.values()), None),
+        busy=len(conflicts),
+        serving=not missing,
+        missing=missing,
+        kept=len(run.kept),
+        blocked=tuple(targets.blocked),
     )
 
 
-def _check_updatable(connection: Connection, index: str, found: dict[str, Json]) -> None:
-    settings = connection.request("GET", path(index, "_settings"), flat_settings="true")
-    for name, mapping in found.items():
-        source, own = mapping.get("_source", {}), settings[name]["settings"]
-        mode = own.get("index.mapping.source.mode") or source.get("mode")
-        is_rebuilt = mode.lower() != "stored" if mode else own.get("index.mode") in ("logsdb", "time_series")
-        if is_rebuilt or not source.get("enabled", True) or source.get("includes") or source.get("excludes"):
-            raise PseudoalignError(
-                f"{name} does not keep every field in `_source`, and an update would erase the others. "
-                "Nothing was written. Use `publish`, which makes an index of its own."
-            )
-        if OWN in mapping.get("_meta", {}):
-            raise PseudoalignError(
-                f"{name} was made by `publish`, and has vectors already. Run `publish` to update it."
-            )
-        if OWN in mapping.get("properties", {}) and not Models.of([mapping]).turns:
-            raise PseudoalignError(f"{name} has a field of its own called {OWN}. Nothing was written. Use `publish`.")
-
-
-def _check_readable(connection: Connection, index: str, embedder: RecordEmbedder, wanted: Json) -> None:
-    """A misspelt field name must not replace every vector with none."""
+def _check_readable(connection: Connection, index: str, embedder: RecordEmbedder, body: Json) -> None:
+    """A misspelt field or language must not replace every vector with none."""
     first = None
-    for hits in pages(connection, index, {"_source": wanted}, size=100):
-        for hit in hits:
+    with closing(pages(connection, index, body, size=100)) as found:
+        for hit in (hit for hits in found for hit in hits):
             try:
-                embedder.check(_record(hit))
+                embedder.check(SourceRecord.of(hit))
             except PseudoalignError as error:
                 first = first or error
             else:
@@ -140,40 +118,21 @@ def _check_readable(connection: Connection, index: str, embedder: RecordEmbedder
         raise PseudoalignError(f"No document of {index} can be read, so nothing was written. {first}")
 
 
-def _add_fields(connection: Connection, index: str, embedder: RecordEmbedder, models: Models) -> None:
-    turn = models.turns.get(embedder.model, 0)
-    if turn <= models.serving_turn and embedder.model not in models.serving:
-        turn = max(models.turns.values(), default=0) + 1
-    properties = searched_properties(embedder.dimensions)
-    properties["text_field"] = {"type": "keyword", "index": False, "doc_values": False}
-    # Not in the mapping's `_meta`, which is its owner's, and can only be replaced whole.
-    properties["digest"]["meta"] = {"turn": str(turn), "format": str(FORMAT)}
-    _put_own(connection, index, {MODEL_FIELD + embedder.model: {"properties": properties}})
-
-
-def _switch_if_complete(connection: Connection, indices: str, model: str, *, whole: bool) -> tuple[bool, int]:
-    models = Models.of(mappings(connection, indices).values())
-    if models.turns[model] < models.serving_turn:
+def _missing(connection: Connection, index: str, targets: Targets, filters: list[Json], *, whole: bool) -> int:
+    """How many documents must still be written before the aliases may move."""
+    models = targets.models_now()
+    if models.turns[targets.slot] < models.serving_turn:
         raise PseudoalignError("A later `enrich` has switched the index to another model, which goes on serving.")
-    lacks_ours = {"must_not": {"exists": {"field": f"{prefix(model)}digest"}}}
+    lacking = {"filter": [_within(targets)], "must_not": {"exists": {"field": f"{prefix(targets.slot)}digest"}}}
     # On a live index there are always documents too new to have any vector. A switch loses nothing by them.
-    if others := [{"exists": {"field": f"{prefix(other)}digest"}} for other in models.serving - {model}]:
-        missing = count(connection, indices, {"bool": lacks_ours | {"should": others, "minimum_should_match": 1}})
-    else:
-        missing = 0 if whole or models.serving else count(connection, indices, {"bool": lacks_ours})
-    if not missing:
-        _put_own(connection, indices, {name: {"type": "alias", "path": prefix(model) + name} for name in _ALIASED})
-    return not missing, missing
+    if others := [{"exists": {"field": f"{prefix(other)}digest"}} for other in models.serving - {targets.slot}]:
+        return count(connection, index, {"bool": lacking | {"should": others, "minimum_should_match": 1}})
+    return 0 if whole or models.serving else count(connection, index, {"bool": lacking | {"must": filters}})
 
 
-def _put_own(connection: Connection, index: str, properties: Json) -> None:
-    connection.request("PUT", path(index, "_mapping"), {"properties": {OWN: {"properties": properties}}})
-
-
-def _record(hit: Json) -> SourceRecord:
-    return SourceRecord(
-        hit["_index"], hit["_id"], {name: value for name, value in hit["_source"].items() if name != OWN}
-    )
+def _within(targets: Targets) -> Json:
+    """Also keeps out an index that is made during the run, and lacks our mapping."""
+    return {"terms": {"_index": targets.writable}}
 
 
 def _address(hit: Json) -> Json:
@@ -187,14 +146,21 @@ def _name(hit: Json) -> str:
 @dataclass
 class _Run:
     connection: Connection
+    index: str
     embedder: RecordEmbedder
-    wanted: Json
-    """Which parts of `_source` to read."""
-    retired: set[str]
+    targets: Targets
+    fetched: Json
+    """Which parts of a document to read."""
     documents: int = 0
     written: int = 0
     without_vector: set[str] = field(default_factory=set)
     unreadable: dict[str, str] = field(default_factory=dict)
+    kept: set[str] = field(default_factory=set)
+
+    def request(self, filters: list[Json]) -> Json:
+        has_vector = {"exists": {"field": f"{prefix(self.targets.slot)}vector", "_name": "vector"}}
+        query = {"bool": {"filter": [_within(self.targets), *filters], "should": has_vector}}
+        return self.fetched | {"query": query, "seq_no_primary_term": True}
 
     def counted(self, hit_pages: Iterable[list[Json]], progress: Progress) -> Iterator[list[Json]]:
         for hits in hit_pages:
@@ -215,44 +181,59 @@ class _Run:
         return conflicts
 
     def read_again(self, addresses: list[Json]) -> Iterator[list[Json]]:
+        """By a search, since only that gives dates as the mapping reads them."""
+        if addresses:
+            refresh(self.connection, self.index)
         for batch in batched(addresses, 500):
-            wanted = [address | {"_source": self.wanted} for address in batch]
-            found = self.connection.request("POST", "/_mget", {"docs": wanted})["docs"]
-            for hit in found:
-                if "error" in hit:
-                    raise ElasticsearchError(f"Could not read {_name(hit)} again: {describe(hit['error'])}.")
-            yield [hit for hit in found if hit["found"]]
+            ids = {"ids": {"values": [address["_id"] for address in batch]}}
+            found = list(pages(self.connection, self.index, self.request([ids])))
+            yield [hit for hits in found for hit in hits if _address(hit) in batch]
 
     def _actions(self, hits: list[Json]) -> Iterator[bulk.Action]:
-        stale = [(hit, *self._read(hit)) for hit in hits]
-        stale = [(hit, document, stamp) for hit, document, stamp in stale if not self._is_current(hit, stamp)]
-        embeddings = iter(self.embedder.embed([document for _, document, _ in stale if document]))
-        for hit, document, stamp in stale:
-            # An update merges, so what a document no longer has must be set to null.
-            source: Json = dict.fromkeys(searched_properties(0)) | {"text_field": self.embedder.text_field}
-            if document:
-                source |= searched_source(document, next(embeddings))
-                if source["vector"] is None:
-                    self.without_vector.add(_name(hit))
-            source["digest"] = 2 * stamp + (source["vector"] is not None)
-            held = hit["_source"].get(OWN) or {}
-            erased = {MODEL_FIELD + model: None for model in self.retired if held.get(MODEL_FIELD + model)}
+        stale = [(hit, versions) for hit in hits if not self._is_current(hit, versions := self._versions(hit))]
+        embeddings = iter(self.embedder.embed([one.document for _, versions in stale for one in versions]))
+        models, slot = self.targets.models, self.targets.slot
+        # The serving model's vectors must stay. Those from before it go, so a document holds no more than two.
+        retired = {other for other, turn in models.turns.items() if turn < models.serving_turn} - {slot}
+        for hit, versions in stale:
+            source = own_source(versions, [next(embeddings) for _ in versions])
+            if versions and source["vector"] is None:
+                self.without_vector.add(_name(hit))
+            source["digest"] = 2 * stamp(versions) + (source["vector"] is not None)
+            unwanted = _held(hit).keys() & (retired | self.targets.copied[hit["_index"]])
+            erased = {MODEL_FIELD + other: None for other in unwanted}
             condition = {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
-            change = {"doc": {OWN: {MODEL_FIELD + self.embedder.model: source, **erased}}, "detect_noop": False}
+            change = {"doc": {OWN: {MODEL_FIELD + slot: source, **erased}}, "detect_noop": False}
             self.written += 1
             yield bulk.Action(_name(hit), line({"update": _address(hit) | condition}) + line(change), _address(hit))
 
-    def _read(self, hit: Json) -> tuple[Document | None, int]:
+    def _versions(self, hit: Json) -> list[Version]:
+        """What this run reads, and what earlier runs read from fields that this one does not name or cannot read."""
+        record, problem = SourceRecord.of(hit), None
         try:
-            document = self.embedder.read(_record(hit))
+            read = list(self.embedder.read(record))
         except PseudoalignError as error:
-            self.unreadable[_name(hit)] = str(error)
-            return None, 0
-        read = [document.lang, document.id, document.date, document.title, document.text, self.embedder.text_field]
-        return document, digest(line({"of": read}))
+            read, problem = [], str(error)
+        held, turns = _held(hit), self.targets.models.turns
+        oldest_first = sorted(held, key=lambda slot: (slot == self.targets.slot, turns.get(slot, 0)))
+        stored = (
+            one for slot in oldest_first for one in stored_versions(held[slot], record.source, self.embedder.read_text)
+        )
+        earlier = surviving(stored, read)
+        if problem and earlier:
+            self.kept.add(_name(hit))
+        elif problem:
+            self.unreadable[_name(hit)] = problem
+        versions = [one for one in read if one.document.text.strip()] + earlier
+        return sorted(versions or read, key=lambda version: version.document.lang)
 
-    def _is_current(self, hit: Json, stamp: int) -> bool:
+    def _is_current(self, hit: Json, versions: list[Version]) -> bool:
         # The last bit says that there was a vector. Servers from 9.2 leave vectors out of `_source`, so an
         # application that reads a document and writes it back keeps our digest, but drops the vector.
-        ours = (hit["_source"].get(OWN) or {}).get(MODEL_FIELD + self.embedder.model) or {}
-        return bool(ours.get("digest") == 2 * stamp + ("matched_queries" in hit))
+        has_vector = "vector" in hit.get("matched_queries", ())
+        return bool(_held(hit).get(self.targets.slot, {}).get("digest") == 2 * stamp(versions) + has_vector)
+
+
+def _held(hit: Json) -> dict[str, Json]:
+    """Our objects in a document, by slot."""
+    return {name.removeprefix(MODEL_FIELD): own for name, own in (hit["_source"].get(OWN) or {}).items() if own}

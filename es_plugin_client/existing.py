@@ -1,26 +1,59 @@
 """An index that someone else made: its mapping, and its documents as plain records."""
 
-from collections.abc import Iterable, Iterator
+import datetime
+from collections.abc import Callable, Generator, Iterable, Mapping
 from typing import NamedTuple
 
 from pseudoalign_types import PseudoalignError
 
 from .connection import Connection, Json, path
-from .fields import OWN, published_properties
+from .fields import OWN, mapped_fields, published_properties
 from .reading import pages
 
 _VECTOR_TYPES = ("dense_vector", "sparse_vector")
+_DAY = "uuuu-MM-dd"
 
 
 class SourceRecord(NamedTuple):
     index: str  # type: ignore[assignment]  # It hides tuple.index, which nobody needs here.
     id: str
     source: Json
+    days: Mapping[str, str]
+    """For each date field that was asked for, its day in UTC, as the server reads it by the mapping's format."""
 
-    def row(self, id_column: str | None) -> tuple[Json, str]:
-        """The source, with `_id` unless it has an id of its own, and where it is from."""
-        has_id = id_column != "_id" if id_column else "id" in self.source
-        return self.source if has_id else self.source | {"_id": self.id}, f"index {self.index}, _id {self.id}"
+    @classmethod
+    def of(cls, hit: Json) -> "SourceRecord":
+        source = {name: value for name, value in hit.get("_source", {}).items() if name != OWN}
+        days = {name: values[0] for name, values in hit.get("fields", {}).items() if isinstance(values[0], str)}
+        return cls(hit["_index"], hit["_id"], source, days)
+
+
+class Wanted(NamedTuple):
+    """What to read of an index."""
+
+    is_date: Callable[[str], bool] = lambda _: False
+    """Whether a field of this name may be a document's date."""
+    query: Json | None = None
+    since: datetime.date | None = None
+    until: datetime.date | None = None
+    """The server narrows by these only roughly, as it knows days in UTC and not as written."""
+
+    def request(self, found: Iterable[Json]) -> tuple[Json, list[Json]]:
+        """The part of a search that says what to fetch, and its filters."""
+        kinds: dict[str, set[str]] = {}
+        for name, definition in (field for mapping in found for field in mapped_fields(mapping)):
+            kinds.setdefault(name, set()).add(definition.get("type", "object"))
+        dates = sorted(name for name, types in kinds.items() if types <= {"date", "date_nanos"} and self.is_date(name))
+        filters = [self.query] if self.query else []
+        if bounds := {
+            bound: f"{day}||{slack}"
+            for bound, day, slack in (("gte", self.since, "-1d"), ("lte", self.until, "+2d"))
+            if day
+        }:
+            inside = [{"range": {name: bounds | {"format": _DAY}}} for name in dates]
+            unknown = {"bool": {"must_not": [{"exists": {"field": name}} for name in dates]}}
+            filters.append({"bool": {"should": [*inside, unknown]}})
+        return {"fields": [{"field": name, "format": _DAY} for name in dates]}, filters
 
 
 def mappings(connection: Connection, index: str) -> dict[str, Json]:
@@ -33,27 +66,22 @@ def mappings(connection: Connection, index: str) -> dict[str, Json]:
     return {name: one["mappings"] for name, one in found.items()}
 
 
-def mapped_fields(mapping: Json, prefix: str = "") -> Iterator[tuple[str, Json]]:
-    """Each field's dotted name and definition."""
-    for name, definition in mapping.get("properties", {}).items():
-        yield prefix + name, definition
-        yield from mapped_fields(definition, f"{prefix}{name}.")
-
-
 def vector_fields(found: Iterable[Json]) -> list[str]:
     """Large, and of no use to a reader of text."""
     named = (field for mapping in found for field in mapped_fields(mapping))
     return sorted({name for name, definition in named if definition.get("type") in _VECTOR_TYPES})
 
 
-def records(connection: Connection, index: str) -> Iterator[SourceRecord]:
-    """Every document, without its vectors and whatever else we have added to it."""
+def records(connection: Connection, index: str, wanted: Wanted | None = None) -> Generator[SourceRecord]:
+    """The documents, without their vectors and whatever else we have added. Close it before the connection."""
     found = mappings(connection, index)
     published = {name for name, mapping in found.items() if OWN in mapping.get("_meta", {})}
     derived = published_properties(0).keys() - {"id", "lang", "date", "title", "text"}
-    for hits in pages(connection, index, {"_source": {"excludes": [OWN, *vector_fields(found.values())]}}):
-        for hit in hits:
-            source = hit.get("_source", {})
-            if hit["_index"] in published:
-                source = source.get("fields", {}) | {name: source[name] for name in source.keys() - derived}
-            yield SourceRecord(hit["_index"], hit["_id"], source)
+    body, filters = (wanted or Wanted()).request(found.values())
+    body |= {"_source": {"excludes": [OWN, *vector_fields(found.values())]}, "query": {"bool": {"filter": filters}}}
+    for hits in pages(connection, index, body):
+        for record in map(SourceRecord.of, hits):
+            if record.index in published:
+                own = {name: value for name, value in record.source.items() if name not in derived}
+                record = record._replace(source=record.source.get("fields", {}) | own)
+            yield record

@@ -1,7 +1,7 @@
 """What is stored for a document, and how it is mapped."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,13 +70,13 @@ def searched_properties(dimensions: int) -> Json:
         "id": {"type": "keyword"},
         "lang": {"type": "keyword"},
         "date": {"type": "date"},
-        # Spelt out, because the default is quantised and differs between versions.
+        # Spelt out, because the default is quantised and differs between versions, and 8.11 has none for `m`.
         "vector": {
             "type": "dense_vector",
             "dims": dimensions,
             "index": True,
             "similarity": "cosine",
-            "index_options": {"type": "hnsw"},
+            "index_options": {"type": "hnsw", "m": 16, "ef_construction": 100},
         },
         "evidence": {"type": "binary", "doc_values": True},
         "digest": {"type": "long", "index": False},
@@ -148,29 +148,46 @@ def line(value: Json) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)
 
 
+def mapped_fields(mapping: Json, prefix: str = "") -> Iterator[tuple[str, Json]]:
+    """Each field's dotted name and definition, multi-fields too. It is the same with `subobjects: false`."""
+    for kind in ("properties", "fields", "runtime"):
+        for name, definition in mapping.get(kind, {}).items():
+            yield prefix + name, definition
+            yield from mapped_fields(definition, f"{prefix}{name}.")
+
+
 class Models(NamedTuple):
-    """What the mappings say about the models that have been written."""
+    """What the mappings say about the models that have been written.
+
+    A model's *slot* names its object. It is the fingerprint, followed by -2 or so if that name was taken.
+    """
 
     turns: dict[str, int]
-    """For each fingerprint, a number that is higher for a model that was started later."""
+    """For each slot, a number that is higher for a model that was started later."""
     serving: set[str]
 
     @classmethod
     def of(cls, found: Iterable[Json]) -> "Models":
         models = cls({}, set())
-        for mapping in found:
-            for name, definition in mapping.get("properties", {}).get(OWN, {}).get("properties", {}).items():
-                if meta := definition.get("properties", {}).get("digest", {}).get("meta"):
-                    model = name.removeprefix(MODEL_FIELD)
-                    models.turns[model] = max(models.turns.get(model, 0), int(meta["turn"]))
-                elif name == "vector" and definition.get("type") == "alias":
-                    models.serving.add(definition["path"].split(".")[1].removeprefix(MODEL_FIELD))
+        for name, definition in (field for mapping in found for field in mapped_fields(mapping)):
+            if (slot := slot_of(name)) and name == f"{prefix(slot)}digest" and "turn" in definition.get("meta", {}):
+                models.turns[slot] = max(models.turns.get(slot, 0), int(definition["meta"]["turn"]))
+            elif name == f"{OWN}.vector" and (slot := slot_of(definition.get("path", ""))):
+                models.serving.add(slot)
         return models
 
     @property
     def serving_turn(self) -> int:
-        return max((self.turns[model] for model in self.serving), default=0)
+        return max((self.turns[slot] for slot in self.serving), default=0)
 
 
-def prefix(model: str) -> str:
-    return f"{OWN}.{MODEL_FIELD}{model}."
+def prefix(slot: str) -> str:
+    return f"{OWN}.{MODEL_FIELD}{slot}."
+
+
+def slot_of(field: str) -> str | None:
+    return field.split(".")[1].removeprefix(MODEL_FIELD) if field.startswith(f"{OWN}.{MODEL_FIELD}") else None
+
+
+def fingerprint_of(slot: str) -> str:
+    return slot.partition("-")[0]

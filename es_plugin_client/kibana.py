@@ -73,7 +73,9 @@ def import_objects(url: str, objects: list[Json], *, environ: Mapping[str, str] 
         refused = [f"{one['type']} {one['id']} ({one['error']['type']})" for one in answer.get("errors", ())]
         imported = f"Kibana imported {answer.get('successCount', 0)} of {len(objects)} objects"
         raise PseudoalignError(f"{imported}, and refused {', '.join(refused) or 'the others'}.")
-    return f"{kibana.url}/app/dashboards#/view/{objects[-1]['id']}"
+    # An id that is taken in another space is replaced by a new one.
+    moved = {one["id"]: one.get("destinationId") for one in answer.get("successResults", ())}
+    return f"{kibana.url}/app/dashboards#/view/{moved.get(objects[-1]['id']) or objects[-1]['id']}"
 
 
 def _text(value: object) -> str:

@@ -15,16 +15,21 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+import orjson
+
 from pseudoalign_types import PseudoalignError
 
 from . import bulk
 from .connection import Connection, ElasticsearchError, Json, path
+from .definition import Custom, Existing, index_body, merged
 from .fields import FORMAT, OWN, PublishedDocument, digest, document_id, line, published_properties, published_source
-from .reading import pages, refresh, search
+from .reading import count, pages, refresh, search
 
 _NAME = re.compile(r'[^-_+.\\/*?"<>|\s,#:][^\\/*?"<>|\s,#:]*')
 _ROUNDS = 3
 _DRAIN_SECONDS = 30
+_BLIND_DRAIN_SECONDS = 5
+_PAGE = 5000
 
 
 class Publication(NamedTuple):
@@ -38,11 +43,6 @@ class Publication(NamedTuple):
     """Whether the alias moved."""
     spared: tuple[str, ...]
     """Earlier indices that were not deleted, because someone has given them another alias."""
-
-
-class _Index(NamedTuple):
-    aliases: list[str]
-    shards: int
 
 
 def check_alias(alias: str) -> None:
@@ -60,18 +60,20 @@ def publish(
     model: str,
     dimensions: int,
     shards: int | None = None,
+    custom: Custom | None = None,
     on_start: Callable[[], object] = lambda: None,
 ) -> Publication:
     """Make `alias` hold exactly `entries()`, embedded by the model whose fingerprint is `model`.
 
-    Without `shards`, a new index gets as many as the one it replaces. `on_start` is called before the first write.
+    Without `shards` or `custom`, a new index is like the one it replaces. `on_start` is called before the first write.
     """
     check_alias(alias)
     publisher = _Publisher(connection, alias)
     serving = publisher.serving()
-    shards = shards or (publisher.indices()[serving].shards if serving else 1)
+    old, nothing = publisher.indices().get(serving or ""), Custom({}, {})
+    shards, custom = shards or (old.shards if old else 1), custom or (old.custom if old else nothing)
     on_start()
-    is_new = publisher.create(model, dimensions, shards)
+    is_new = publisher.create(model, dimensions, shards, custom, old.additions() if old else nothing)
     try:
         publisher.take_over()
         serving = publisher.serving()
@@ -92,15 +94,17 @@ class _Publisher:
     def __init__(self, connection: Connection, alias: str) -> None:
         self.connection, self.alias = connection, alias
         self.index = ""
-        self._prefix = f"{alias}-pseudoalign-"
-        self._writers = f"{self._prefix}writer-"
+        # It starts with the alias, which privileges are granted on, but with no dash, which templates match.
+        self._prefix = f"{alias}.pseudoalign."
+        self._writers = f"{self._prefix}writer."
+        self._page = _PAGE
         self._writer = self._writers + secrets.token_hex(6)
 
-    def indices(self) -> dict[str, _Index]:
+    def indices(self) -> dict[str, Existing]:
         """The indices that were made for this alias."""
-        found = self.connection.request("GET", path(f"{self._prefix}*"))
+        found = self.connection.request("GET", path(f"{self.alias}*pseudoalign*"), flat_settings="true")
         return {
-            name: _Index(list(index["aliases"]), int(index["settings"]["index"]["number_of_shards"]))
+            name: Existing(index["aliases"], index["settings"], index["mappings"])
             for name, index in found.items()
             if self._is_ours(name, index["mappings"])
         }
@@ -121,24 +125,52 @@ class _Publisher:
         meta = mappings.get("_meta", {}).get(OWN)
         return isinstance(meta, dict) and (meta.get("alias"), meta.get("index")) == (self.alias, name)
 
-    def create(self, model: str, dimensions: int, shards: int) -> bool:
+    def create(self, model: str, dimensions: int, shards: int, custom: Custom, added: Custom) -> bool:
         """False if the index was there already."""
-        properties = published_properties(dimensions)
-        self.index = f"{self._prefix}{digest(line({'of': [FORMAT, model, shards, properties]})):012x}"
-        if self.index in self.indices():
-            return False
+        identity = {"of": [FORMAT, model, shards, published_properties(dimensions), *custom]}
+        self.index = f"{self._prefix}{digest(orjson.dumps(identity, option=orjson.OPT_SORT_KEYS)):012x}"
+        self._page = min(_PAGE, int(custom.settings.get("index.max_result_window", _PAGE)))
         meta = {"format": FORMAT, "model": model, "alias": self.alias, "index": self.index}
-        body = {
-            "settings": {"number_of_shards": shards, "auto_expand_replicas": "0-1", "refresh_interval": -1},
-            "mappings": {"dynamic": "strict", "_meta": {OWN: meta}, "properties": properties},
-        }
+        is_new = self.index not in self.indices() and self._put(index_body(meta, dimensions, shards, custom, added))
+        index = self.indices()[self.index]
+        if not index.aliases.get(self.alias, {}).get("is_write_index"):
+            if is_new or not count(self.connection, self.index):
+                self._prepare(index)
+            if added.mappings and not is_new:
+                self.connection.request("PUT", path(self.index, "_mapping"), merged(index.mappings, added.mappings))
+        return is_new
+
+    def _put(self, body: Json) -> bool:
         try:
             self.connection.request("PUT", path(self.index), body)
         except ElasticsearchError as error:
+            if "data stream" in str(error):
+                raise self._caught_by_template("makes data streams") from error
             if error.kind != "resource_already_exists_exception" or self.index not in self.indices():
                 raise
             return False
         return True
+
+    def _prepare(self, index: Existing) -> None:
+        """While the index is empty, undo what an index template gave it: a client cannot opt out of templates."""
+        if harm := index.harmful_mapping():
+            self.connection.request("DELETE", path(self.index))
+            raise self._caught_by_template(harm)
+        if inherited := [alias for alias in index.aliases if not alias.startswith(self._writers)]:
+            self._change_aliases([{"remove": {"index": self.index, "aliases": inherited}}])
+        if harmful := index.harmful_settings():
+            self.connection.request("PUT", path(self.index, "_settings"), dict.fromkeys(harmful))
+        if not index.custom.settings.keys() & {"index.number_of_replicas", "index.auto_expand_replicas"}:
+            try:
+                self.connection.request("PUT", path(self.index, "_settings"), {"index.auto_expand_replicas": "0-1"})
+            except ElasticsearchError as error:
+                if error.status != 400:  # Serverless sees to replicas itself, and refuses.
+                    raise
+
+    def _caught_by_template(self, harm: str) -> PseudoalignError:
+        return PseudoalignError(
+            f"An index template that {harm} matches {self.index}. Publish under a name that it does not match."
+        )
 
     def take_over(self) -> None:
         self._change_aliases([{"add": {"index": self.index, "alias": self._writer}}])
@@ -178,7 +210,7 @@ class _Publisher:
         body = {"_source": False, "docvalue_fields": ["digest"]}
         return {
             hit["_id"]: hit.get("fields", {}).get("digest", [None])[0]
-            for hits in pages(self.connection, self._writer, body, size=5000)
+            for hits in pages(self.connection, self._writer, body, size=self._page)
             for hit in hits
         }
 
@@ -218,7 +250,13 @@ class _Publisher:
         """A search that began before the alias moved fails if its index is deleted under it."""
         deadline, before = time.monotonic() + _DRAIN_SECONDS, None
         while time.monotonic() < deadline:
-            stats = self.connection.request("GET", path(",".join(names), "_stats", "search"))
+            try:
+                stats = self.connection.request("GET", path(",".join(names), "_stats", "search"))
+            except ElasticsearchError as error:
+                if error.status != 410:
+                    raise
+                time.sleep(_BLIND_DRAIN_SECONDS)  # Serverless keeps its statistics to itself.
+                return
             now = stats["_all"]["total"].get("search", {})
             if now == before and not now.get("open_contexts"):
                 return

@@ -1,7 +1,7 @@
 """Searches that give the whole answer or none, and a pass over every document of an index."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
@@ -56,7 +56,7 @@ def refresh(connection: Connection, index: str) -> None:
     raise ElasticsearchError(f"{shards['failed']} of the {shards['total']} shards of {index} could not be refreshed.")
 
 
-def pages(connection: Connection, index: str, body: Json, *, size: int = 500) -> Iterator[list[Json]]:
+def pages(connection: Connection, index: str, body: Json, *, size: int = 500) -> Generator[list[Json]]:
     """Every hit, as the index stood at one moment. Unlike a scroll, a page of a point in time can be asked twice."""
     point = {"id": connection.request("POST", path(index, "_pit"), keep_alive=_KEEP_ALIVE)["id"]}
     body = {**body, "size": size, "sort": ["_shard_doc"], "track_total_hits": False}
@@ -73,7 +73,7 @@ def pages(connection: Connection, index: str, body: Json, *, size: int = 500) ->
 
 def slice_pages(
     connection: Connection, index: str, body: Json, part: Slice, *, size: int = 500
-) -> Iterator[list[Json]]:
+) -> Generator[list[Json]]:
     """The hits of one slice, divided by `_id`.
 
     A point in time slices by position, on which workers that each opened their own would disagree. So this scrolls.

@@ -1,7 +1,7 @@
 """kNN on a published or enriched index, with every filter inside the kNN clause."""
 
 import datetime
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import batched
 from typing import NamedTuple
 
@@ -10,9 +10,23 @@ import orjson
 from pseudoalign_types import Document, Filter, Key, PseudoalignError
 
 from .connection import PASSING_STATUSES, Connection, ElasticsearchError, Json, path
-from .existing import mapped_fields, mappings, vector_fields
-from .fields import FORMAT, LONGEST_VALUE, OWN, KnnHit, Models, Vector, line, prefix, read_hit, rounded
+from .existing import mappings, vector_fields
+from .fields import (
+    FORMAT,
+    LONGEST_VALUE,
+    OWN,
+    KnnHit,
+    Models,
+    Vector,
+    fingerprint_of,
+    line,
+    mapped_fields,
+    prefix,
+    read_hit,
+    rounded,
+)
 from .reading import search, shortfall
+from .versions import ReadText, stored_versions
 
 MOST_HITS = 10_000
 _QUERIES_AT_ONCE = 32
@@ -43,8 +57,10 @@ class VectorIndex:
             raise PseudoalignError(f"{name} stands for several indices that were not embedded together. Name one.")
         if any(meta["format"] != FORMAT for meta in published):
             raise PseudoalignError(f"{name} was published by another version of pseudoalign. Publish it again.")
-        self.model: str = models.pop()
-        self._prefix = "" if published else prefix(self.model)
+        slot: str = models.pop()
+        self.model, self._prefix = fingerprint_of(slot), "" if published else prefix(slot)
+        self.unenriched = [] if published else sorted(name for name in found if not Models.of([found[name]]).serving)
+        """The indices behind the name that `enrich` has not been to."""
         self.location = next(iter(found)) if published else name
 
     def holdings(self) -> dict[str, Holding]:
@@ -66,21 +82,20 @@ class VectorIndex:
                 {"knn": self._knn(vector, where, k, self._prefix), **fetched} for vector, where in batch if vector.any()
             ]
             answers = iter(self._search_all(bodies))
-            for vector, _ in batch:
+            for vector, where in batch:
                 hits = next(answers)["hits"]["hits"] if vector.any() else []
-                yield [read_hit(hit["fields"][evidence][0], 2 * hit["_score"] - 1) for hit in hits]
+                yield [_in_language(hit["fields"][evidence], 2 * hit["_score"] - 1, where) for hit in hits]
 
-    def find(self, key: Key, read_text: Callable[[Json, str | None], str]) -> Document | None:
-        """`read_text` gets the source of an enriched document, and the name that was given for its text."""
+    def find(self, key: Key, read_text: ReadText) -> Document | None:
         body = {"size": 1, "query": _only(key, self._prefix), "_source": {"excludes": self._vector_fields}}
         for hit in search(self._connection, self.location, body)["hits"]["hits"]:
-            own = source = hit["_source"]
+            source = hit["_source"]
             if self._prefix:
-                own = source.pop(OWN)[self._prefix.split(".")[1]]
-                own["text"] = read_text(source, own["text_field"])
-                own["title"] = own["evidence"] and read_hit(own["evidence"], 1).title
-            date = datetime.date.fromisoformat(own["date"]) if own.get("date") else None
-            return Document(*key, own["text"], own.get("title"), date)
+                versions = stored_versions(source.pop(OWN)[self._prefix.split(".")[1]], source, read_text)
+                # A document with no vector has no version, and like an empty text it finds nothing.
+                return next((one.document for one in versions if one.document.key == key), Document(*key, ""))
+            date = datetime.date.fromisoformat(source["date"]) if source.get("date") else None
+            return Document(*key, source["text"], source.get("title"), date)
         return None
 
     def console_request(self, vector: Vector, where: Filter, k: int) -> str:
@@ -114,7 +129,7 @@ class VectorIndex:
         filters: list[Json] = [{"terms": {f"{start}lang": list(where.langs)}}]
         if where.dated:
             filters.append({"range": {f"{start}date": _days(where.since, where.until)}})
-        filters += [{"term": {self._exact_field(name, value): value}} for name, value in where.fields]
+        filters += [self._equals(name, value) for name, value in where.fields]
         if where.exclude:
             filters.append({"bool": {"must_not": _only(where.exclude, start)}})
         return {
@@ -125,27 +140,45 @@ class VectorIndex:
             "query_vector": rounded(vector),
         }
 
+    def _equals(self, name: str, value: str) -> Json:
+        term = {"term": {self._exact_field(name, value): value}}
+        nested = [parent for parent, kind in self._parents(name).items() if kind == "nested" and self._prefix]
+        return {"nested": {"path": nested[-1], "query": term, "ignore_unmapped": True}} if nested else term
+
+    def _parents(self, name: str) -> dict[str, str | None]:
+        """The type of each field that this one lies in, from the outermost on."""
+        parts = name.split(".")
+        parents = (".".join(parts[:end]) for end in range(1, len(parts)))
+        return {parent: self._mapped.get(parent, {}).get("type") for parent in parents}
+
     def _exact_field(self, name: str, value: str) -> str:
         """Where the user's field can be matched whole."""
         if not self._prefix:
             if len(value.encode("utf-16-le")) > 2 * LONGEST_VALUE:
                 raise PseudoalignError(f"Elasticsearch filters on values of up to {LONGEST_VALUE:,} characters.")
             return f"fields.{name}"
-        parts = name.split(".")
-        parents = {self._mapped.get(".".join(parts[:end]), {}).get("type") for end in range(1, len(parts))}
-        if "flattened" in parents:
+        if "flattened" in self._parents(name).values():
             return name
-        if name not in self._mapped or "nested" in parents:
+        if name not in self._mapped:
             raise PseudoalignError(f"{self.name} has no field {name} to filter on.")
         how = self._mapped[name]
-        if how.get("type") not in ("text", "match_only_text"):
-            return name
-        for variant, definition in how.get("fields", {}).items():
-            if definition["type"] == "keyword" and len(value) <= definition.get("ignore_above", len(value)):
-                return f"{name}.{variant}"
+        if how.get("type", "object") in ("object", "nested"):
+            raise PseudoalignError(f"{name} is an object in {self.name}. Filter on a field of it, as {name}.FIELD.")
+        keywords = {f"{name}.{sub}": one for sub, one in how.get("fields", {}).items() if one["type"] == "keyword"}
+        exact = keywords if how["type"] in ("text", "match_only_text") else {name: how}
+        for field, definition in exact.items():
+            if len(value) <= definition.get("ignore_above", len(value)):
+                return field
+        if exact:
+            raise PseudoalignError(f"{self.name} does not index values of {name} that are this long: see ignore_above.")
         raise PseudoalignError(
             f"{name} is a text field of {self.name}, with no keyword sub-field to match whole values."
         )
+
+
+def _in_language(evidence: list[str], cosine: float, where: Filter) -> KnnHit:
+    """An enriched document has evidence for each of its languages."""
+    return next(hit for packed in evidence if (hit := read_hit(packed, cosine)).lang in where.langs)
 
 
 def _only(key: Key, start: str) -> Json:

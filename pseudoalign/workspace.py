@@ -3,7 +3,7 @@
 A feature is imported when it is used, so that a search does not wait for Numba, Java or an HTTP client.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -25,13 +25,13 @@ from .store.damage import Damage, DamageError
 from .store.folder import Store
 
 if TYPE_CHECKING:
-    from indexer.reading.documents import Located, Source
+    from indexer.reading.documents import Source
 
     from .align.fitting import Aligned
     from .demo.tour import Example
     from .documents import Indexed
     from .elastic.enriching import Enrichment
-    from .elastic.publishing import Publication
+    from .elastic.publishing import Definition, Publication
     from .pairs.evaluation import Evaluation
     from .pairs.listing import Pair
     from .sentence_pairs.aligning import LexiconSource
@@ -63,12 +63,19 @@ class Workspace:
         *sources: "Source | Iterable[Source]",
         es: str | None = None,
         index: str | None = None,
+        query: str | Mapping[str, Any] | None = None,
+        since: Period | None = None,
+        until: Period | None = None,
+        skip_invalid: bool = False,
         **layout: Unpack[LayoutOptions],
     ) -> "Indexed":
         """Add or replace documents: all of them or, after an error, none. Makes the workspace if there is none.
 
         A source is a file, a folder, or an iterable of dicts or of `Document`. In place of sources, `index` names an
         index of the Elasticsearch cluster `es`. `layout` says how to read them.
+
+        Of an index, `query`, `since` and `until` take a part, and `skip_invalid` lists and passes over the documents
+        that cannot be read.
         """
         from indexer.reading.documents import read_documents
 
@@ -77,15 +84,15 @@ class Workspace:
         if bool(sources) == (index is not None) or (es is not None and index is None):
             raise PseudoalignError("Give either files to read, or an Elasticsearch index with --index and --es.")
         how = Layout(**layout)
+        if index is not None:
+            from .elastic.reading import Part, read_index
 
-        def read(known: Collection[str]) -> "Iterator[Located]":
-            if index is None:
-                return read_documents(sources, how, known_languages=known)
-            from .elastic.reading import read_index
-
-            return read_index(es, index, how, known_languages=known)
-
-        return documents.index(self._store, read, self._progress)
+            return read_index(self._store, es, index, how, Part(query, since, until, skip_invalid), self._progress)
+        if skip_invalid or any(given is not None for given in (query, since, until)):
+            raise PseudoalignError("--query, --since, --until and --skip-invalid are for reading an --index.")
+        return documents.index(
+            self._store, lambda known: read_documents(sources, how, known_languages=known), self._progress
+        )
 
     def remove(
         self,
@@ -335,14 +342,17 @@ class Workspace:
 
     # Elasticsearch and Kibana
 
-    def publish(self, *, index: str, es: str | None = None, shards: int | None = None) -> "Publication":
+    def publish(
+        self, *, index: str, es: str | None = None, shards: int | None = None, definition: "Definition | None" = None
+    ) -> "Publication":
         """Make the alias `index` hold this workspace's documents, vectors, topics and counterparts.
 
-        Readers see the old state until the new one is complete. `es` defaults to ELASTICSEARCH_URL.
+        Readers see the old state until the new one is complete. `es` defaults to ELASTICSEARCH_URL. `definition` is
+        a JSON file or a dict with "settings" and "mappings" of your own, which later runs keep.
         """
         from .elastic.publishing import publish
 
-        return publish(self._store, es, index, shards, self._progress)
+        return publish(self._store, es, index, shards, definition, self._progress)
 
     def enrich(
         self,
@@ -350,15 +360,16 @@ class Workspace:
         index: str,
         es: str | None = None,
         slice: tuple[int, int] | None = None,
+        query: str | Mapping[str, Any] | None = None,
         **layout: Unpack[LayoutOptions],
     ) -> "Enrichment":
         """Add the field `pseudoalign.vector` to the documents of an existing index, changing nothing else in them.
 
-        `slice=(i, n)` does part i of n, counted from 0. `layout` names the fields, as for `index`.
+        `slice=(i, n)` does part i of n, counted from 0. `query` and `layout` are as for `index`.
         """
         from .elastic.enriching import enrich
 
-        return enrich(self._store, es, index, slice, Layout(**layout), self._progress)
+        return enrich(self._store, es, index, slice, query, Layout(**layout), self._progress)
 
     def show_query(
         self,

@@ -19,7 +19,7 @@ from .validation import Located, Validator
 
 _log = logging.getLogger("pseudoalign.reading")
 
-__all__ = ["Layout", "Located", "Sources", "read_documents", "validate_records"]
+__all__ = ["Layout", "Located", "Sources", "read_documents"]
 
 type Source = PathLike | Mapping[str, Any] | Document
 type Sources = Source | Iterable[Source | Iterable[Source]]
@@ -34,10 +34,12 @@ def read_documents(sources: Sources, layout: Layout, *, known_languages: Collect
     # Pages and Document objects have no columns to name.
     unnamed = Layout(
         lang=layout.lang,
+        detect_lang=layout.detect_lang,
         date_column="" if layout.date_column == "" else None,
         date_order=layout.date_order,
         rename_langs=layout.rename_langs,
     )
+    given = None if layout.detect_lang else layout.lang
     numbered: Iterable[tuple[int, Any]] = enumerate(_flat(sources), 1)
     for kind, group in itertools.groupby(numbered, lambda item: _kind(*item)):
         if kind == "record":
@@ -45,19 +47,12 @@ def read_documents(sources: Sources, layout: Layout, *, known_languages: Collect
         elif kind == "document":
             yield from validator.with_layout(unnamed).documents(_as_record(*item) for item in group)
         else:
-            found = ((place, Path(path)) for _, path in group for place in places(Path(path), layout.lang))
+            found = ((place, Path(path)) for _, path in group for place in places(Path(path), given))
             for is_page, run in itertools.groupby(found, lambda item: kind_of(item[0].path) in PAGES):
                 if is_page:
                     yield from validator.with_layout(unnamed).documents(_page(*item, layout) for item in run)
                 else:
                     yield from (located for place, _ in run for located in _table(place, validator, layout))
-
-
-def validate_records(
-    records: Iterable[Record], layout: Layout, *, known_languages: Collection[str] = ()
-) -> Iterator[Located]:
-    """Documents from (record, where) pairs that come from elsewhere than files."""
-    return Validator(layout, known_languages).documents(records)
 
 
 def _flat(sources: Any, depth: int = 0) -> Iterator[Any]:
@@ -94,8 +89,10 @@ def _as_record(number: int, document: Document) -> Record:
 def _page(place: Place, source: Path, layout: Layout) -> Record:
     page = read_page(place.path, encoding=layout.encoding)
     place = as_declared(place, page.get("lang"), source)
-    if not place.lang:
-        raise PseudoalignError(f"{place.path}: no language. Give --lang, or put it in a folder named as en or pt-BR")
+    if not (place.lang or layout.detect_lang):
+        raise PseudoalignError(
+            f"{place.path}: no language. Give --lang or --detect-lang, or put it in a folder named as en or pt-BR"
+        )
     return page | {"id": place.id, "lang": place.lang}, str(place.path)
 
 

@@ -18,6 +18,17 @@ _ISO_639_1 = (
     "sv sw ta te tg th ti tk tl tn to tr ts tt tw ty ug uk ur uz ve vi vo wa wo xh yi yo za zh zu"
 )
 _KNOWN = {*_ISO_639_1.split(), *(name.split("_")[0] for name in locale.locale_alias.values() if "_" in name)} - {"the"}
+# The standard form of each of these is usually tagged as the whole group of languages that it belongs to.
+_MACROLANGUAGES = {
+    "arb": "ar",
+    "cmn": "zh",
+    "ekk": "et",
+    "lvs": "lv",
+    "nb": "no",
+    "pes": "fa",
+    "swh": "sw",
+    "zsm": "ms",
+}
 
 
 def plain_tag(tag: str) -> str:
@@ -47,12 +58,34 @@ def language_named(name: str) -> str | None:
     return fold_language(name) if match and match[1] in _KNOWN else None
 
 
+@functools.lru_cache(maxsize=1024)
+def standard_language(tag: str) -> str:
+    """With the shortest ISO 639 code for its language: `eng` and `English` are `en`, and `iw-IL` is `he-il`."""
+    first, dash, rest = plain_tag(tag).partition("-")
+    from iso639 import Lang
+    from iso639.exceptions import DeprecatedLanguageValue, InvalidLanguageValue
+
+    try:
+        language = Lang(first.title() if len(first) > 3 else first)
+    except DeprecatedLanguageValue as retired:
+        return standard_language(retired.change_to + dash + rest) if retired.change_to else first + dash + rest
+    except InvalidLanguageValue:
+        return first + dash + rest
+    return (language.pt1 or language.pt3 or first) + dash + rest
+
+
 def check_distinct(lang: str, others: Iterable[str], settled: Container[str] = ()) -> None:
-    """Refuse `en` beside `en-US`, which is more often one language spelled two ways than two languages."""
+    """Refuse `en` beside `en-US` or `eng`, which is more often one language spelled two ways than two languages."""
     for other in others:
-        short, long = sorted((lang, other), key=len)
-        if long.startswith(f"{short}-") and plain_tag(long) not in settled:
+        short, long = sorted((lang, other), key=lambda tag: (len(tag), tag == lang))
+        wide, narrow = sorted((_widest(lang), _widest(other)), key=len)
+        if f"{narrow}-".startswith(f"{wide}-") and plain_tag(long) not in settled:
             raise PseudoalignError(
                 f"the languages {short} and {long} may be one. Join them with --rename-lang {lang}={other}, "
                 f"or keep them apart with --rename-lang {long}={long}"
             )
+
+
+def _widest(tag: str) -> str:
+    first, dash, rest = standard_language(tag).partition("-")
+    return _MACROLANGUAGES.get(first, first) + dash + rest

@@ -12,6 +12,8 @@ class Layout:
 
     lang: str | None = None
     """The language of documents that name none."""
+    detect_lang: bool = False
+    """Tell their language from their text. `lang` is then for the texts that do not show theirs."""
     id_column: str | None = None
     text_column: str | None = None
     title_column: str | None = None
@@ -28,6 +30,7 @@ class LayoutOptions(TypedDict, total=False):
     """The fields of `Layout`, as keywords."""
 
     lang: str | None
+    detect_lang: bool
     id_column: str | None
     text_column: str | None
     title_column: str | None

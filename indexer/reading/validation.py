@@ -13,6 +13,7 @@ from pseudoalign_types import Document, PseudoalignError
 
 from . import limits
 from .dates import DateOrder, Readings, read_date
+from .detection import detect_language
 from .languages import check_distinct, fold_language, plain_tag
 from .layout import Layout
 from .records import Record, fold_name
@@ -86,7 +87,7 @@ class Validator:
             try:
                 values, fields = self._values(record)
                 unseen.difference_update(values)
-                document, readings = self._document(values, fields, self._layout.lang or lang)
+                document, readings = self._document(values, fields, lang)
                 if readings:
                     order.narrow(readings, values["date"])
             except PseudoalignError as error:
@@ -113,8 +114,10 @@ class Validator:
             if lang not in self._known:
                 check_distinct(lang, sorted(self._known), {plain_tag(new) for new in self._renames.values()})
                 self._known.add(lang)
-            if self._layout.lang and lang != self._renames.get(
-                plain_tag(self._layout.lang), fold_language(self._layout.lang)
+            if (
+                self._layout.lang
+                and not self._layout.detect_lang
+                and lang != self._renames.get(plain_tag(self._layout.lang), fold_language(self._layout.lang))
             ):
                 _log.warning("Documents that give their language as %s keep it: --lang is for those with none.", lang)
             self._langs[tag] = lang
@@ -147,16 +150,19 @@ class Validator:
     def _document(
         self, values: Mapping[str, Any], fields: Mapping[str, Any], lang: str | None
     ) -> tuple[Document, Readings | None]:
-        tag = read_prose(values.get("lang"), "language").strip() or lang
-        if not tag:
-            raise PseudoalignError("no language. Give --lang, or name its column with --lang-column")
+        text, title = read_prose(values["text"], "text"), read_prose(values.get("title"), "title").strip()
+        tag = read_prose(values.get("lang"), "language").strip()
+        if self._layout.detect_lang:
+            tag = tag or lang or detect_language(f"{title}\n{text}", self._known, self._layout.lang)
+        if not (tag := tag or self._layout.lang or lang or ""):
+            raise PseudoalignError("no language. Give --lang or --detect-lang, or name its column with --lang-column")
         written = plain(values.get("date"))
         date = None if written is None else read_date(written, self.language(tag))
         document = Document(
             self.language(tag),
             read_id(values["id"]),
-            read_prose(values["text"], "text"),
-            read_prose(values.get("title"), "title").strip() or None,
+            text,
+            title or None,
             date if isinstance(date, datetime.date) else None,
             {key: value for key, given in fields.items() if (value := read_field(given)) is not None},
         )

@@ -15,8 +15,15 @@ def _renames(context: click.Context, parameter: click.Parameter, given: tuple[st
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "lang": {"metavar": "L", "help": "The language of documents that name none.  [default: the folder's name]"},
+    "detect_lang": {
+        "is_flag": True,
+        "help": "Tell the language of documents that name none from their text; --lang is then for unclear ones.",
+    },
     "id_column": {"metavar": "NAME", "help": "The column of ids; a.b names a nested field.  [default: id]"},
-    "text_column": {"metavar": "NAME", "help": "The column of texts.  [default: text, contents, content or body]"},
+    "text_column": {
+        "metavar": "NAME",
+        "help": "The column of texts; in an index, body.{lang} is one for each language.  [default: text or body]",
+    },
     "title_column": {"metavar": "NAME", "help": "The column of titles, or '' for none.  [default: title]"},
     "date_column": {"metavar": "NAME", "help": "The column of dates, or '' for none.  [default: date]"},
     "lang_column": {"metavar": "NAME", "help": "The column of languages, or '' for none.  [default: lang]"},

@@ -1,12 +1,19 @@
 """`publish`: an index of our own."""
 
 import logging
+from collections.abc import Mapping
 from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import orjson
 
 from es_plugin_client import publishing
-from es_plugin_client.connection import Connection
+from es_plugin_client.definition import Custom
 from es_plugin_client.publishing import Publication as Publication
 from es_plugin_client.publishing import check_alias
+from es_plugin_client.server import connect
 from pseudoalign.store.folder import Store
 from pseudoalign_types import Progress, PseudoalignError
 
@@ -15,8 +22,14 @@ from .documents import PublishedDocuments
 _log = logging.getLogger(__name__)
 
 
-def publish(store: Store, es: str | None, index: str, shards: int | None, progress: Progress) -> Publication:
+type Definition = str | PathLike[str] | Mapping[str, Any]
+
+
+def publish(
+    store: Store, es: str | None, index: str, shards: int | None, definition: Definition | None, progress: Progress
+) -> Publication:
     check_alias(index)
+    custom = None if definition is None else _custom(definition)
     snapshot = store.snapshot().verified()
     model = snapshot.require_model().fingerprint
     if not snapshot.shelves:
@@ -24,10 +37,17 @@ def publish(store: Store, es: str | None, index: str, shards: int | None, progre
     if shards is not None and shards < 1:
         raise PseudoalignError(f"An index needs at least one shard, not {shards}.")
     documents = PublishedDocuments(snapshot, progress)
-    with Connection(es) as connection:
+    with connect(es) as connection:
         keep = partial(keep_model, store, f"{connection.url}/{index}", model)
         done = publishing.publish(
-            connection, index, documents, model=model, dimensions=documents.dimensions, shards=shards, on_start=keep
+            connection,
+            index,
+            documents,
+            model=model,
+            dimensions=documents.dimensions,
+            shards=shards,
+            custom=custom,
+            on_start=keep,
         )
         keep(finished=True)
     _log.info(
@@ -40,6 +60,18 @@ def publish(store: Store, es: str | None, index: str, shards: int | None, progre
     if done.spared:
         _log.warning("Not deleted, as another alias leads there: %s.", ", ".join(done.spared))
     return done
+
+
+def _custom(definition: Definition) -> Custom:
+    if isinstance(definition, Mapping):
+        return Custom.parse(definition)
+    try:
+        given = orjson.loads(Path(definition).read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise PseudoalignError(f"{definition} cannot be read as JSON: {error}.") from None
+    if not isinstance(given, dict):
+        raise PseudoalignError(f"{definition} must hold a JSON object.")
+    return Custom.parse(given)
 
 
 def keep_model(store: Store, target: str, model: str, *, finished: bool = False) -> None:

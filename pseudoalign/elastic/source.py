@@ -1,18 +1,22 @@
 """Candidates from Elasticsearch, for the same ranking that embedded search uses."""
 
+import logging
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from aligner.arrays import Floats, Ints
-from es_plugin_client.connection import Connection, ElasticsearchError, Json
+from es_plugin_client.connection import ElasticsearchError
 from es_plugin_client.searching import Holding, VectorIndex
+from es_plugin_client.server import connect
 from pseudoalign.embedding import Embedder
 from pseudoalign.search.queries import Search
 from pseudoalign.search.sources import Candidates
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign_types import Document, Filter, Key, PseudoalignError
+
+_log = logging.getLogger(__name__)
 
 _PATIENCE = 3
 """Seconds of retrying. Someone is waiting for a search, unlike for a publish."""
@@ -65,7 +69,9 @@ class RemoteSource:
 
     def find(self, lang: str, ids: Sequence[str]) -> list[Document | None]:
         """As the index has it or, if it has not got there yet, as the workspace has."""
-        return [self._index.find(Key(lang, id), _read_text) or self._unpublished(lang, id) for id in ids]
+        from .rows import read_text
+
+        return [self._index.find(Key(lang, id), read_text) or self._unpublished(lang, id) for id in ids]
 
     def show_query(self, search: Search) -> str:
         asked = ((vector, batch.filter) for batch in search.batches(self) for vector in batch.queries.embedded.vectors)
@@ -80,8 +86,10 @@ class RemoteSource:
 
 def with_remote[T](snapshot: Snapshot, es: str | None, index: str, run: Callable[[RemoteSource], T]) -> T:
     """Call `run`, and start it over if a republish takes the index away in the middle."""
-    with Connection(es, patience=_PATIENCE) as connection:
+    with connect(es, patience=_PATIENCE) as connection:
         current = VectorIndex(connection, index)
+        if current.unenriched:
+            _log.warning("Not searched until `enrich` has been there: %s.", ", ".join(current.unenriched))
         while True:
             try:
                 return run(RemoteSource(snapshot, current))
@@ -91,11 +99,3 @@ def with_remote[T](snapshot: Snapshot, es: str | None, index: str, run: Callable
                 before, current = current, VectorIndex(connection, index)
                 if current.location == before.location:
                     raise
-
-
-def _read_text(source: Json, name: str | None) -> str:
-    from indexer.reading.layout import Layout
-    from indexer.reading.validation import Validator
-
-    layout = Layout(lang="und", id_column="_id", text_column=name, title_column="", date_column="", lang_column="")
-    return next(Validator(layout).documents([(source | {"_id": "0"}, "The document")])).document.text

@@ -4,6 +4,7 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from itertools import batched
 
 import pytest
 
@@ -25,6 +26,11 @@ def url() -> Iterator[str]:
     yield from _or_skip(nodes.single_node())
 
 
+@pytest.fixture
+def oldest_url() -> Iterator[str]:
+    yield from _or_skip(nodes.own_node(version=nodes.OLDEST_VERSION))
+
+
 @pytest.fixture(scope="module")
 def cluster() -> Iterator[nodes.Cluster]:
     yield from _or_skip(nodes.secured_cluster())
@@ -41,7 +47,7 @@ def name(node: Connection) -> Iterator[str]:
     """A name that no index has. Whatever starts with it is deleted afterwards, and nothing else."""
     fresh = f"test-{uuid.uuid4().hex}"
     yield fresh
-    if made := node.request("GET", path(f"{fresh}*", "_alias")):
+    for made in batched(node.request("GET", path(f"{fresh}*", "_alias")), 10):
         node.request("DELETE", path(",".join(made)))
 
 

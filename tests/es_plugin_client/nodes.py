@@ -23,7 +23,7 @@ from filelock import FileLock
 
 from es_plugin_client.connection import Connection, ElasticsearchError
 
-VERSION = "8.19.21"
+VERSION, OLDEST_VERSION = "8.19.21", "8.11.3"
 # A test node lives for seconds, too short for the optimising compiler to earn its cost.
 BRIEF_LIFE = "-Xms512m -Xmx512m -XX:TieredStopAtLevel=1 -XX:-UseG1GC -XX:+UseSerialGC -XX:-AlwaysPreTouch"
 # Elasticsearch refuses to run as root.
@@ -44,15 +44,15 @@ def java_home() -> str:
     raise Unavailable("no JDK: install one, 17 or later, or set ELASTICSEARCH_URL")
 
 
-def archive() -> Path:
+def archive(version: str) -> Path:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "pseudoalign-tests")
     cache.mkdir(parents=True, exist_ok=True)
-    found = cache / f"elasticsearch-{VERSION}.zip"
+    found = cache / f"elasticsearch-{version}.zip"
     with FileLock(cache / "lock"):
         if not found.exists():
             if not shutil.which("mvn"):
                 raise Unavailable("no Maven to fetch Elasticsearch with: install it, or set ELASTICSEARCH_URL")
-            artifact = f"org.elasticsearch.distribution.integ-test-zip:elasticsearch:{VERSION}:zip"
+            artifact = f"org.elasticsearch.distribution.integ-test-zip:elasticsearch:{version}:zip"
             with tempfile.TemporaryDirectory(dir=cache) as folder:
                 command = ["mvn", "-q", "-B", "dependency:copy", f"-Dartifact={artifact}", "-DoutputDirectory=."]
                 environment = os.environ | {"JAVA_HOME": java_home()}
@@ -71,7 +71,7 @@ def free_port() -> int:
 class Node:
     def __init__(self, folder: Path, name: str, java_options: str = BRIEF_LIFE) -> None:
         self.name, self.port, self.transport_port = name, free_port(), free_port()
-        self._home, self._own, self._java_options = folder / f"elasticsearch-{VERSION}", folder / name, java_options
+        self._home, self._own, self._java_options = next(folder.glob("elasticsearch-*")), folder / name, java_options
         self.config = Path(shutil.copytree(self._home / "config", self._own / "config"))
         self.settings = {
             "node.name": name,
@@ -124,10 +124,10 @@ class Node:
 
 
 @contextlib.contextmanager
-def _installed(*names: str, java_options: str = BRIEF_LIFE) -> Iterator[list[Node]]:
+def _installed(*names: str, java_options: str = BRIEF_LIFE, version: str = VERSION) -> Iterator[list[Node]]:
     java_home()
     with tempfile.TemporaryDirectory(prefix="pseudoalign-node-") as folder, contextlib.ExitStack() as stack:
-        with zipfile.ZipFile(archive()) as zipped:
+        with zipfile.ZipFile(archive(version)) as zipped:
             for member in zipped.infolist():
                 Path(zipped.extract(member, folder)).chmod(0o755)
         nodes = [Node(Path(folder), name, java_options) for name in names]
@@ -142,7 +142,13 @@ def single_node(java_options: str = BRIEF_LIFE) -> Iterator[str]:
     if url := os.environ.get("ELASTICSEARCH_URL"):
         yield url
         return
-    with _installed("single", java_options=java_options) as (node,):
+    with own_node(java_options) as url:
+        yield url
+
+
+@contextlib.contextmanager
+def own_node(java_options: str = BRIEF_LIFE, version: str = VERSION) -> Iterator[str]:
+    with _installed("single", java_options=java_options, version=version) as (node,):
         node.settings |= {"discovery.type": "single-node", "xpack.security.enabled": "false"}
         node.start()
         node.wait(url := f"http://127.0.0.1:{node.port}", {}, wait_for_status="yellow")

@@ -10,6 +10,7 @@ from es_plugin_client.enriching import RecordEmbedder
 from es_plugin_client.fields import PublishedDocument, StoredVector
 from es_plugin_client.publishing import Publication, publish
 from es_plugin_client.reading import pages
+from es_plugin_client.versions import Version
 from pseudoalign_types import Document, PseudoalignError
 
 DIMENSIONS = 16
@@ -33,7 +34,7 @@ def entries(count: int = 60, seed: int = 0) -> list[PublishedDocument]:
 
 
 def put(
-    connection: Connection, alias: str, wanted: list[PublishedDocument], model: str = "a", **options: int
+    connection: Connection, alias: str, wanted: list[PublishedDocument], model: str = "a", **options
 ) -> Publication:
     return publish(connection, alias, lambda: wanted, model=model, dimensions=DIMENSIONS, **options)
 
@@ -56,12 +57,12 @@ def embedder(model="a", text="body"):
     def read(record):
         if text not in record.source:
             raise PseudoalignError(f"{record.id} has no {text}.")
-        return Document(record.source["language"], record.id, record.source[text])
+        return [Version(Document(record.source["language"], record.id, record.source[text]), text)]
 
     def embed(documents):
         return [StoredVector(vector_of(document.text, model), b"evidence") for document in documents]
 
-    return RecordEmbedder(model, DIMENSIONS, read, read, embed)
+    return RecordEmbedder(model, DIMENSIONS, read, read, embed, lambda source, field: source.get(field, ""))
 
 
 def story(number):

@@ -137,6 +137,10 @@ def test_the_import_request_and_a_refusal_inside_a_200(proxy):
     assert (part.get_param("name", header="content-disposition"), part.get_filename()) == ("file", "pseudoalign.ndjson")
     assert list(map(orjson.loads, part.get_payload(decode=True).splitlines())) == objects
 
+    moved = [{"type": "dashboard", "id": "pseudoalign-news-dashboard", "destinationId": "4f1c"}]
+    proxy.fault = lambda *_: (200, orjson.dumps({"success": True, "successCount": 7, "successResults": moved}))
+    assert import_objects(f"{proxy.url}/s/two", objects, environ={}) == f"{proxy.url}/s/two/app/dashboards#/view/4f1c"
+
     errors = [{"type": "lens", "id": "time", "error": {"type": "missing_references"}}]
     proxy.fault = lambda *_: (200, orjson.dumps({"success": False, "successCount": 6, "errors": errors}))
     with pytest.raises(PseudoalignError, match=r"6 of 7 objects, and refused lens time \(missing_references\)"):

@@ -181,7 +181,7 @@ def test_after_a_rejected_document_the_old_state_serves_and_a_rerun_finishes(nod
     result = put(node, name, wanted, model)
     put(node, f"{name}-fresh", wanted, model)
     assert sources(node, name) == sources(node, f"{name}-fresh")
-    assert aliases(node, f"{name}-pseudoalign") == {result.name: [name]}
+    assert aliases(node, f"{name}.pseudoalign") == {result.name: [name]}
 
 
 def test_a_cluster_that_stays_busy_is_an_error_and_the_rerun_resumes(node, name, proxy, faulty):

@@ -48,7 +48,7 @@ def test_knn_equals_exact_search_under_any_filter(node, name):
         (hits,) = index.nearest([(query, where)], 5)
         np.testing.assert_allclose([hit.cosine for hit in hits], [e.embedding.vector @ query for e in exact], atol=3e-4)
         assert {(*hit[:4], hit.profile) for hit in hits} == {
-            (one.lang, one.id, one.day, one.title, embedding.evidence) for one, embedding, *_ in exact
+            (one.lang, one.id, one.day, one.title, embedding.profile) for one, embedding, *_ in exact
         }
 
     check()

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pseudoalign.cli.elastic import es_option
+from pseudoalign.cli.elastic import es_option, query_option
 from pseudoalign.cli.layout_options import layout_options
-from pseudoalign.cli.options import workspace_argument
+from pseudoalign.cli.options import EXISTING, workspace_argument
 
 if TYPE_CHECKING:
     from indexer.reading.layout import Layout
@@ -20,13 +20,21 @@ if TYPE_CHECKING:
 @es_option
 @click.option("--index", metavar="ALIAS", required=True, help="The name that applications search.")
 @click.option("--shards", type=click.IntRange(1, 1024), help="Primary shards.  [default: as before, or 1]")
-def publish_command(workspace: "Workspace", es: str | None, index: str, shards: int | None) -> None:
+@click.option(
+    "--definition",
+    type=EXISTING,
+    metavar="FILE",
+    help="JSON with settings and mappings of your own.  [default: as before]",
+)
+def publish_command(
+    workspace: "Workspace", es: str | None, index: str, shards: int | None, definition: Path | None
+) -> None:
     """Put the documents and their vectors in Elasticsearch, with no downtime.
 
     With an unchanged model, only additions, changes and deletions are sent. After a refit, a new index is filled and
     checked before the alias moves to it.
     """
-    workspace.publish(es=es, index=index, shards=shards)
+    workspace.publish(es=es, index=index, shards=shards, definition=definition)
 
 
 def _slice(context: click.Context, parameter: click.Parameter, given: str | None) -> tuple[int, int] | None:
@@ -42,15 +50,21 @@ def _slice(context: click.Context, parameter: click.Parameter, given: str | None
 @es_option
 @click.option("--index", metavar="NAME", required=True, help="The index, alias or pattern to add vectors to.")
 @click.option("--slice", "part", metavar="I/N", callback=_slice, help="Do part I of N, from 0/N up to N-1/N.")
+@query_option
 @layout_options
 def enrich_command(
-    workspace: "Workspace", es: str | None, index: str, part: tuple[int, int] | None, layout: "Layout"
+    workspace: "Workspace",
+    es: str | None,
+    index: str,
+    part: tuple[int, int] | None,
+    query: str | None,
+    layout: "Layout",
 ) -> None:
     """Add vectors to an existing Elasticsearch index, as the field pseudoalign.vector.
 
     Only documents that are new, changed or embedded by another model are written. WS may hold the model alone.
     """
-    workspace.enrich(es=es, index=index, slice=part, **asdict(layout))
+    workspace.enrich(es=es, index=index, slice=part, query=query, **asdict(layout))
 
 
 @click.command("kibana")

@@ -1,10 +1,10 @@
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from pseudoalign.cli.elastic import es_option
+from pseudoalign.cli.elastic import es_option, query_option
 from pseudoalign.cli.layout_options import layout_options
 from pseudoalign.cli.options import workspace_argument
 
@@ -19,12 +19,14 @@ if TYPE_CHECKING:
 @layout_options
 @es_option
 @click.option("--index", metavar="NAME", help="Read this Elasticsearch index, alias or pattern in place of files.")
-def index_command(
-    workspace: "Workspace", files: tuple[Path, ...], layout: "Layout", es: str | None, index: str | None
-) -> None:
+@query_option
+@click.option("--since", metavar="DATE", help="Only the documents of --index from this day, month or year on.")
+@click.option("--until", metavar="DATE", help="Only the documents of --index up to the end of this day, month or year.")
+@click.option("--skip-invalid", is_flag=True, help="List and pass over the documents of --index that cannot be read.")
+def index_command(workspace: "Workspace", files: tuple[Path, ...], layout: "Layout", **remote: Any) -> None:
     """Add or replace documents. In an aligned workspace they are searchable at once.
 
     FILE is JSON Lines, CSV, TSV, Parquet, Excel, a folder of such files or of text, Markdown and HTML, or - for stdin.
     After an error the workspace is as it was.
     """
-    workspace.index(*files, es=es, index=index, **asdict(layout))
+    workspace.index(*files, **remote, **asdict(layout))
