@@ -6,6 +6,7 @@ from .elastic.enriching import Enrichment as Enrichment
 from .elastic.publishing import Publication as Publication
 from .info import Info as Info
 from .info import LanguageInfo as LanguageInfo
+from .lines import text_encoding as text_encoding
 from .pairs.evaluation import Evaluation as Evaluation
 from .pairs.listing import Pair as Pair
 from .search.explaining import Explanation as Explanation
@@ -13,11 +14,13 @@ from .search.explaining import TermPair as TermPair
 from .search.neighbors import Neighbor as Neighbor
 from .search.queries import Hit as Hit
 from .sentence_pairs.aligning import sentences as sentences
+from .sentence_pairs.memories import memory as memory
 from .sentence_pairs.rows import Bitext as Bitext
 from .sentence_pairs.rows import BitextCounts as BitextCounts
 from .sentence_pairs.rows import BitextPair as BitextPair
 from .sentence_pairs.rows import ComparedDocuments as ComparedDocuments
 from .sentence_pairs.rows import SentencePair as SentencePair
+from .sentence_pairs.rows import Unit as Unit
 from .sentence_pairs.writing import write_moses as write_moses
 from .sentence_pairs.writing import write_tmx as write_tmx
 from .store.damage import Damage as Damage

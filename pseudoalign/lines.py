@@ -3,8 +3,10 @@
 import os
 from collections.abc import Iterable, Sequence
 
+from indexer.reading.kinds import MARKED_UP, WORKBOOKS, kind_of, refuse_other_kinds
 from indexer.reading.languages import fold_language
 from indexer.reading.text import name_of, read_lines
+from indexer.reading.text import text_encoding as text_encoding
 from pseudoalign_types import PseudoalignError
 
 type Lines = str | os.PathLike[str] | Iterable[str]
@@ -20,6 +22,11 @@ def language_pair(langs: Sequence[str]) -> tuple[str, str]:
 def load_lines(source: Lines, name: str) -> tuple[list[str], str]:
     """The lines, and what to call them in a message."""
     if isinstance(source, str | os.PathLike):
+        refuse_other_kinds(source)
+        if kind_of(source) in (*MARKED_UP, *WORKBOOKS):
+            raise PseudoalignError(
+                f"{source}: {kind_of(source)} files are not lines of text. `sentences --format moses` makes those"
+            )
         return read_lines(source), name_of(source)
     lines = list(source)
     for number, line in enumerate(lines, 1):

@@ -80,7 +80,7 @@ def align(scorer: BeadScorer, *, progress: Progress = no_progress) -> Alignment:
         before, habits = found.beads, _Habits(a, b, found.above(0).beads)
         scorer.learn(found.above(0.4).beads)
         # Lengths alone agree along many a wrong path, so an anchor needs the content on its side.
-        sure = sure.where(scorer.of_content(sure.beads) > 1.5)
+        sure = sure.where(scorer.of_words(sure.beads) > 1.5)
         if len(sure.beads) < 0.7 * min(len(a), len(b)):
             sure = joined([sure, match(scorer, scorer.documents, 3).above(0.7)])
         anchors = ascending(sure)
@@ -93,9 +93,7 @@ def unconvincing(scorer: BeadScorer, found: Alignment) -> bool:
     beads = found.above(0).beads
     if len(found.beads) < 50:
         return False
-    return not len(beads) or bool(
-        np.median(scorer.of_content(beads) + scorer.lengths.evidence(beads)) < CHANCE_EVIDENCE
-    )
+    return not len(beads) or bool(np.median(scorer.of_words(beads) + scorer.lengths.evidence(beads)) < CHANCE_EVIDENCE)
 
 
 def _keys(beads: Ints) -> np.ndarray:
@@ -154,7 +152,7 @@ def _aligned(scorer: BeadScorer, habits: _Habits, anchors: Ints) -> Iterator[Ali
         scores = _of_form(scorer.lengths, habits, beads)
         # One sentence may be a fragment of the other, which only the words can tell.
         hopeful = (scores > _HOPELESS) | (shapes_of(beads).sum(axis=1) == 2)
-        scores[hopeful] += scorer.of_content(beads[hopeful])
+        scores[hopeful] += scorer.of_words(beads[hopeful])
         return np.where(hopeful, scores, -np.inf)
 
     a, b = scorer.a, scorer.b

@@ -1,8 +1,6 @@
-"""Files of pairs, queries and lexicons."""
+"""Files of pairs and queries."""
 
 import logging
-import math
-import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -17,7 +15,6 @@ from .values import read_id, read_prose
 _log = logging.getLogger("pseudoalign.reading")
 
 _PAIR_COLUMNS = ("lang_a", "id_a", "lang_b", "id_b")
-_SCORES = ("score", "probability", "weight", "confidence")
 
 
 class _Pairs:
@@ -34,25 +31,8 @@ class _Pairs:
         return f"pairs need the columns {' '.join(_PAIR_COLUMNS)}, or one column for each language. Found {found}"
 
 
-class _Lexicon:
-    def is_header(self, names: Sequence[str]) -> bool:
-        folded = [fold_name(name) for name in names]
-        return {"source", "target"} <= {*folded} or (len(folded) > 2 and folded[2] in _SCORES)
-
-    def implied_header(self, cells: Sequence[str]) -> Sequence[str] | None:
-        return ("source", "target", "score", *[""] * (len(cells) - 3)) if len(cells) > 1 else None
-
-    def complaint(self, names: Sequence[str]) -> str:
-        return "a lexicon needs the columns source, target and, if it has one, score"
-
-
 def read_pairs(path: PathLike) -> list[tuple[Key, Key]]:
-    return _noted(list(_read(path, _Pairs(), _pairs)), path, "pairs")
-
-
-def read_lexicon(path: PathLike) -> list[tuple[str, str, float]]:
-    """(source, target, score). The score is 1 where the file has none."""
-    return _noted(list(_read(path, _Lexicon(), _entry, spaces=True)), path, "words")
+    return noted(list(read_table(path, _Pairs(), _pairs)), path, "pairs")
 
 
 def read_queries(path: PathLike) -> list[tuple[str, str]]:
@@ -66,16 +46,16 @@ def read_queries(path: PathLike) -> list[tuple[str, str]]:
             raise PseudoalignError(f"{name_of(path)}, line {number}: expected an id, a tab and the text of the query")
         if queries.setdefault(name.strip(), text.strip()) != text.strip():
             raise PseudoalignError(f"{name_of(path)}, line {number}: another query has the id {name.strip()!r}")
-    return _noted(list(queries.items()), path, "queries")
+    return noted(list(queries.items()), path, "queries")
 
 
-def _noted[T](found: list[T], path: PathLike, what: str) -> list[T]:
+def noted[T](found: list[T], path: PathLike, what: str) -> list[T]:
     if not found:
         _log.warning("%s holds no %s.", name_of(path), what)
     return found
 
 
-def _read[T](
+def read_table[T](
     path: PathLike, shape: Shape, convert: Callable[[Mapping[str, Any]], Iterator[T]], *, spaces: bool = False
 ) -> Iterator[T]:
     for record, where in read_records(path, shape, spaces=spaces):
@@ -93,18 +73,3 @@ def _pairs(record: Mapping[str, Any]) -> Iterator[tuple[Key, Key]]:
     cells = {fold_name(name): value for name, value in record.items()}
     lang_a, id_a, lang_b, id_b = (read_id(cells.get(fold_name(name)), name) for name in _PAIR_COLUMNS)
     yield Key(fold_language(lang_a), id_a), Key(fold_language(lang_b), id_b)
-
-
-def _entry(record: Mapping[str, Any]) -> Iterator[tuple[str, str, float]]:
-    cells = {fold_name(name): value for name, value in record.items()}
-    written = read_prose(next((cells[name] for name in _SCORES if name in cells), None), "score").strip() or "1"
-    try:
-        score = float(unicodedata.normalize("NFKC", written).replace(",", "."))
-    except ValueError:
-        score = math.nan
-    if not 0 <= score < math.inf:
-        raise PseudoalignError(f"the score {written[:40]!r} is not a number of 0 or more")
-    source, target = (
-        (cells["source"], cells["target"]) if {"source", "target"} <= {*cells} else [*cells.values(), None, None][:2]
-    )
-    yield read_id(source, "source"), read_id(target, "target"), score

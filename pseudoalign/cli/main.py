@@ -11,6 +11,7 @@ import click
 from pseudoalign_types import PseudoalignError
 
 from . import commands
+from .options import add_encoding_option
 
 
 class _Commands(click.Group):
@@ -42,4 +43,5 @@ def main() -> None:
 for _module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
     for _value in vars(importlib.import_module(_module.name)).values():
         if isinstance(_value, click.Command):
+            add_encoding_option(_value)
             main.add_command(_value)

@@ -1,6 +1,6 @@
 """Arguments and options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,42 @@ if TYPE_CHECKING:
 type Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 EXISTING = click.Path(exists=True, path_type=Path)
+
+
+def name_value_pairs(context: click.Context, parameter: click.Parameter, given: Sequence[str]) -> list[tuple[str, str]]:
+    parts = [each.partition("=") for each in given]
+    if not all(name and equals for name, equals, _ in parts):
+        raise click.BadParameter(f"write it as {parameter.metavar}")
+    return [(name, value) for name, _, value in parts]
+
+
+def given_paths(*, but: str) -> Iterator[Path]:
+    """The existing files and folders that the running command was given."""
+    context = click.get_current_context()
+    for parameter in context.command.params:
+        if isinstance(parameter.type, click.Path) and parameter.name != but:
+            value = context.params.get(parameter.name or "")
+            paths = [
+                Path(each) for each in (value if isinstance(value, tuple) else [value]) if isinstance(each, str | Path)
+            ]
+            yield from filter(Path.exists, paths)
+
+
+def add_encoding_option(command: click.Command) -> None:
+    """To any command that reads files and has none of its own."""
+
+    def use(context: click.Context, parameter: click.Parameter, name: str | None) -> None:
+        if name:
+            from indexer.reading.text import text_encoding
+
+            context.with_resource(text_encoding(name))
+
+    reads = any(
+        isinstance(each.type, click.Path) and each.type.exists and each.type.file_okay for each in command.params
+    )
+    if reads and all(each.name != "encoding" for each in command.params):
+        text = "That of text files that declare none, such as cp1252.  [default: utf-8]"
+        command.params.append(click.Option(["--encoding"], metavar="NAME", expose_value=False, callback=use, help=text))
 
 
 def _open_workspace(context: click.Context, parameter: click.Parameter, path: Path) -> "Workspace":

@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 from urllib.parse import quote
 
-import click
-
 from pseudoalign_types import PseudoalignError
 
 from .cells import Rows, cell_text, is_fraction, json_text, score_text
+from .destination import output_options
 from .options import Decorator
 
 TABLE_FORMATS = ("table", "tsv", "jsonl", "xlsx")
@@ -21,21 +20,9 @@ _BATCH = 2000
 
 
 def format_option(*more: str) -> Decorator:
-    """`--format`, passed as `form`. `write_rows` also knows `trec`; the command itself writes any other in `more`."""
-    return click.option(
-        "--format",
-        "form",
-        type=click.Choice(list(dict.fromkeys([*TABLE_FORMATS, *more])), case_sensitive=False),
-        default=lambda: "table" if sys.stdout.isatty() else "tsv",
-        callback=_check_format,
-        help="How to write the results.  [default: table on a terminal, else tsv]",
-    )
-
-
-def _check_format(context: click.Context, parameter: click.Parameter, form: str) -> str:
-    if form == "xlsx" and sys.stdout.isatty():
-        raise click.BadParameter("a workbook cannot be shown here. Send it to a file: --format xlsx > results.xlsx")
-    return form
+    """`--format` and `-o`. `write_rows` also knows `trec`; the command itself writes any other format in `more`."""
+    forms = list(dict.fromkeys([*TABLE_FORMATS, *more]))
+    return output_options(forms, lambda: "table" if sys.stdout.isatty() else "tsv", "table on a terminal, else tsv")
 
 
 def write_rows(columns: Sequence[str], rows: Rows, form: str) -> None:

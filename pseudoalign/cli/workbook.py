@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any, BinaryIO
 
 import xlsxwriter
+from xlsxwriter.utility import xl_rowcol_to_cell
 
 from pseudoalign_types import PseudoalignError
 
@@ -21,7 +22,7 @@ _FIRST_DATE = datetime.date(1900, 3, 1)
 
 
 def write_workbook(columns: Sequence[str], rows: Rows, file: BinaryIO) -> None:
-    """Writes nothing unless all of it fits."""
+    """Writes nothing unless all of it fits. A row with something in a column named `check` is coloured."""
     packed, widths, number = io.BytesIO(), [len(name) + 2 for name in columns], 0
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -31,7 +32,7 @@ def write_workbook(columns: Sequence[str], rows: Rows, file: BinaryIO) -> None:
     ):
         sheet = book.add_worksheet("results")
         # The text format keeps a cell that starts with = from becoming a formula when someone edits it.
-        as_text = book.add_format({"num_format": "@"})
+        as_text = book.add_format({"num_format": "@", "text_wrap": True})
         sheet.write_row(0, 0, columns, book.add_format({"bold": True}))
         for number, row in enumerate(rows, 1):
             if number > MOST_ROWS:
@@ -47,6 +48,10 @@ def write_workbook(columns: Sequence[str], rows: Rows, file: BinaryIO) -> None:
                 _write_cell(sheet, number, column, cell, text, as_text)
         for column, width in enumerate(widths):
             sheet.set_column(column, column, min(width + 2, 80))
+        if "check" in columns and number:
+            doubt = f'={xl_rowcol_to_cell(1, columns.index("check"), col_abs=True)}<>""'
+            rule = {"type": "formula", "criteria": doubt, "format": book.add_format({"bg_color": "#FFF2CC"})}
+            sheet.conditional_format(1, 0, number, len(columns) - 1, rule)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, number, len(columns) - 1)
     file.write(packed.getbuffer())

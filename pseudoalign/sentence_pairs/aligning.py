@@ -10,14 +10,16 @@ from aligner.sentences.mining import mine
 from aligner.sentences.monotone import align, unconvincing
 from aligner.sentences.priors import ListedPair, listed
 from aligner.sentences.scorer import BeadScorer
-from aligner.sentences.side import Side, read_side
-from indexer.reading.tables import read_lexicon
+from aligner.sentences.side import Side
+from indexer.reading.glossaries import read_lexicon
 from indexer.tokens import tokenize
 from pseudoalign.lines import Lines, language_pair
 from pseudoalign_types import Progress, PseudoalignError, no_progress
 
+from .repairing import repaired
 from .rows import SentencePair
-from .texts import TextPair, read_text_pairs
+from .texts import TextPair, read_sides, read_text_pairs
+from .untranslated import untranslated
 
 type LexiconSource = str | os.PathLike[str] | Iterable[Sequence[str | float]]
 """The path of a word list, or rows that start with a source, a target and perhaps a score."""
@@ -49,8 +51,13 @@ def sentences(
         raise PseudoalignError(f"there is no method {method!r}: choose combined or length")
     if method == "length" and (comparable or encoder or lexicon is not None):
         raise PseudoalignError("--method length reads no words: it takes no --comparable, --lexicon or --encoder")
-    entries = read_entries(lexicon)
-    pairs = read_text_pairs(a, b, language_pair(langs), presplit=presplit)
+    if encoder and not comparable:
+        _log.warning("The encoder is not used: it helps to mine --comparable texts, and not to align translations.")
+        encoder = None
+    entries = read_entries(lexicon, language_pair(langs))
+    pairs: Sequence[TextPair] = read_text_pairs(a, b, language_pair(langs), presplit=presplit)
+    if method == "combined" and not (presplit or comparable):
+        pairs = repaired(pairs, progress)
     sides = read_sides(pairs)
     if method == "length":
         from aligner.sentences.gale_church import align_by_length
@@ -63,7 +70,7 @@ def sentences(
         elif unconvincing(scorer, found := align(scorer, progress=progress)):
             _log.warning(
                 "Little shows that these texts translate each other in this order. If they only share some sentences, "
-                "use --comparable; if they are short, give more of them, a --lexicon or an --encoder."
+                "use --comparable; if they are short, give more of them or a --lexicon."
             )
     rows = [row for _, row in sentence_pairs(pairs, sides, found) if row.score >= least]
     _report(rows, sides, langs)
@@ -75,7 +82,11 @@ def _report(rows: Sequence[SentencePair], sides: tuple[Side, Side], langs: Seque
     (a, b), (size_a, size_b) = langs, map(len, sides)
     left_a, left_b = size_a - sum(len(row.lines_a) for row in linked), size_b - sum(len(row.lines_b) for row in linked)
     note = f"{len(linked):,} pairs from {size_a:,} {a} and {size_b:,} {b} sentences."
-    _log.info("%s", f"{note} {left_a:,} {a} and {left_b:,} {b} have no counterpart." if left_a or left_b else note)
+    if left_a or left_b:
+        note += f" {left_a:,} {a} and {left_b:,} {b} have no counterpart."
+    if copies := sum(untranslated([(row.text_a, row.text_b) for row in linked], language_pair(langs))):
+        note += f" {copies:,} of the pairs are untranslated copies."
+    _log.info("%s", note)
 
 
 def checked_score(score: float) -> float:
@@ -84,14 +95,10 @@ def checked_score(score: float) -> float:
     return score
 
 
-def read_entries(lexicon: LexiconSource | None) -> list[ListedPair] | None:
+def read_entries(lexicon: LexiconSource | None, langs: Sequence[str]) -> list[ListedPair] | None:
     if isinstance(lexicon, str | os.PathLike):
-        return read_lexicon(lexicon)
+        return read_lexicon(lexicon, langs)
     return None if lexicon is None else [(str(row[0]), str(row[1]), float((*row, 1)[2])) for row in lexicon]
-
-
-def read_sides(pairs: Sequence[TextPair]) -> tuple[Side, Side]:
-    return read_side([pair.a.texts for pair in pairs], tokenize), read_side([pair.b.texts for pair in pairs], tokenize)
 
 
 def make_scorer(

@@ -1,6 +1,7 @@
 """From a workspace's pairs of documents to pairs of sentences."""
 
 import logging
+import os
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -24,12 +25,14 @@ def bitext(
     lexicon: LexiconSource | None = None,
     encoder: str | None = None,
 ) -> Bitext:
-    least, entries, result = checked_score(min_score), read_entries(lexicon), Bitext([], [], [])
+    least, result = checked_score(min_score), Bitext([], [], [])
+    if lexicon is not None and not isinstance(lexicon, str | os.PathLike):
+        lexicon = list(lexicon)  # It is read for each two languages.
     if not pairs:
         _log.warning("The workspace has no confident pair of documents in these languages.")
     for langs, group in groupby(pairs, lambda pair: (pair.lang_a, pair.lang_b)):
         ids = zip(*((pair.id_a, pair.id_b) for pair in group), strict=True)
         a, b = (shelf.documents(shelf.find(own)) for shelf, own in zip(map(snapshot.shelf, langs), ids, strict=True))
-        part = collect(list(zip(a, b, strict=True)), least, entries, encoder, progress)
+        part = collect(list(zip(a, b, strict=True)), least, read_entries(lexicon, langs), encoder, progress)
         result = Bitext(result.pairs + part.pairs, result.documents + part.documents, result.counts + part.counts)
     return result

@@ -9,9 +9,11 @@ from aligner.sentences.priors import ListedPair
 from indexer.tokens import tokenize
 from pseudoalign_types import Document, Progress
 
-from .aligning import make_scorer, read_sides, sentence_pairs
+from .aligning import make_scorer, sentence_pairs
+from .repairing import repaired
 from .rows import Bitext, BitextCounts, BitextPair, ComparedDocuments, SentencePair
-from .texts import Sentences, TextPair
+from .texts import Sentences, TextPair, read_sides
+from .untranslated import untranslated
 
 _log = logging.getLogger(__name__)
 
@@ -23,7 +25,7 @@ def collect(
     encoder: str | None,
     progress: Progress,
 ) -> Bitext:
-    pairs = [TextPair("", _sentences(a), _sentences(b)) for a, b in documents]
+    pairs = repaired([TextPair("", _sentences(a), _sentences(b)) for a, b in documents], progress)
     keys = [(a.lang, a.id, b.lang, b.id) for a, b in documents]
     sides = read_sides(pairs)
     if not all(map(len, sides)):
@@ -31,7 +33,7 @@ def collect(
         return Bitext([], [], [])
     mixed = align_or_mine(make_scorer(sides, entries, encoder, progress), progress=progress)
     found = list(sentence_pairs(pairs, sides, mixed.found))
-    fates = _fates([row for _, row in found], least)
+    fates = _fates([row for _, row in found], least, keys[0][::2])
     kept = [numbered for numbered, fate in zip(found, fates, strict=True) if fate == "kept"]
     yields, tally = Counter(number for number, _ in kept), Counter(fates)
     verdicts = zip(keys, mixed.translated.tolist(), mixed.comparability.tolist(), pairs, strict=True)
@@ -60,12 +62,15 @@ def _sentences(document: Document) -> Sentences:
     return Sentences.of_text(f"{document.title or ''}\n\n{document.text}", document.lang)
 
 
-def _fates(rows: Sequence[SentencePair], least: float) -> list[str]:
+def _fates(rows: Sequence[SentencePair], least: float, langs: Sequence[str]) -> list[str]:
     """Whether each row is kept, or why not. Texts count as equal if their words are, and the likeliest copy stays."""
     fates, seen = ["doubtful"] * len(rows), set()
+    copies = untranslated([(row.text_a, row.text_b) for row in rows], langs)
     for number, row in sorted(enumerate(rows), key=lambda numbered: -round(numbered[1].score, 3)):
         if row.score >= least:
             a, b = " ".join(tokenize(row.text_a)), " ".join(tokenize(row.text_b))
-            fates[number] = "untranslated" if a == b or not (a and b) else "duplicates" if (a, b) in seen else "kept"
+            fates[number] = (
+                "untranslated" if copies[number] or not (a and b) else "duplicates" if (a, b) in seen else "kept"
+            )
             seen.add((a, b))
     return fates

@@ -1,5 +1,6 @@
 """What `sentences` and `bitext` return."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 
@@ -70,6 +71,7 @@ class Unit(NamedTuple):
 
     langs: tuple[str, str]
     texts: tuple[str, str]
-    origins: tuple[tuple[str, tuple[int, ...]], tuple[str, tuple[int, ...]]]
-    """Each side's document and sentence numbers."""
-    score: float
+    fields: Mapping[str, str]
+    """Its score, and any of the user's own."""
+    origins: tuple[Mapping[str, str], Mapping[str, str]]
+    """Each side's `document` and `sentences`, where they are known."""

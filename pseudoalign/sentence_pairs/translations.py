@@ -1,4 +1,4 @@
-"""Translations that the user already has: a TMX file, or two Moses files."""
+"""Translations that the user already has: a TMX, XLIFF or PO file, a corrected sheet, or two Moses files."""
 
 import logging
 from collections import defaultdict
@@ -6,13 +6,14 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
 
-from indexer.reading.kinds import PathLike, kind_of, unpacked_name
+from indexer.reading.kinds import MEMORIES, TABLES, PathLike, kind_of, unpacked_name
 from indexer.reading.languages import plain_tag
-from indexer.reading.text import open_binary, read_lines
+from indexer.reading.memories import read_memory
+from indexer.reading.text import read_lines
 from pseudoalign.lines import check_same_length
 from pseudoalign_types import PseudoalignError
 
-from .tmx import read_tmx
+from .review import read_sheet
 
 _log = logging.getLogger(__name__)
 
@@ -20,7 +21,7 @@ _log = logging.getLogger(__name__)
 def read_translations(
     paths: Sequence[PathLike], languages: Collection[str]
 ) -> dict[tuple[str, str], list[tuple[str, str]]]:
-    """The pairs of texts for every two of `languages`, which come sorted. Files may be several TMX or Moses sets."""
+    """The pairs of texts for every two of `languages`, which come sorted. Files may be of several kinds."""
     found: defaultdict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
     tags: dict[str, str | None] = {}
     unused = 0
@@ -35,14 +36,18 @@ def read_translations(
     if not found:
         held = f"Its languages are {', '.join(sorted(tags))}" if tags else "It is empty"
         raise PseudoalignError(
-            f"{' and '.join(map(str, paths))}: no translation between two of the workspace's languages "
+            f"{' and '.join(map(str, paths))}: no translation between two of the languages "
             f"({', '.join(languages)}). {held}."
         )
     if unused:
-        _log.warning(
-            "Left out %s segment(s) of the bitext with no text in two of the workspace's languages.", f"{unused:,}"
-        )
+        _log.warning("Left out %s segment(s) of the bitext with no text in two of the languages.", f"{unused:,}")
     return dict(found)
+
+
+def read_translated_pairs(path: PathLike, langs: tuple[str, str]) -> list[tuple[str, str]]:
+    """The texts of one file in these two languages, in this order."""
+    ((found, pairs),) = read_translations([path], langs).items()
+    return pairs if found == langs else [(a, b) for b, a in pairs]
 
 
 def _language(tag: str, languages: Collection[str]) -> str | None:
@@ -58,15 +63,17 @@ def _language(tag: str, languages: Collection[str]) -> str | None:
 
 
 def _units(paths: Sequence[PathLike], languages: Collection[str]) -> Iterator[dict[str, str]]:
-    memories = [path for path in paths if kind_of(path) in (".tmx", ".xml")]
+    memories = [path for path in paths if kind_of(path) in (*MEMORIES, ".xml", *TABLES)]
     plain = [Path(path) for path in paths if path not in memories]
     if len(plain) % 2:
         raise PseudoalignError(
-            f"{plain[-1]}: --bitext takes a .tmx file, or two Moses files such as corpus.de and corpus.en"
+            f"{plain[-1]}: give a TMX, XLIFF or PO file, a sheet, or two Moses files such as corpus.de and corpus.en"
         )
     for path in memories:
-        with open_binary(path) as file:
-            yield from read_tmx(file, str(path))  # The XML names its own encoding.
+        if kind_of(path) in TABLES:
+            yield from (dict(zip(unit.langs, unit.texts, strict=True)) for unit in read_sheet(path))
+        else:
+            yield from read_memory(path, languages)
     for a, b in zip(plain[::2], plain[1::2], strict=True):
         lang_a, lang_b = _language_of_file(a, languages), _language_of_file(b, languages)
         if lang_a == lang_b:

@@ -8,11 +8,11 @@ import regex
 from aligner.sentences.mixed import align_or_mine
 from aligner.sentences.priors import listed
 from aligner.sentences.scorer import BeadScorer
+from indexer.reading.wrapping import join_passages
 from indexer.tokens import index_terms, tokenize
 from pseudoalign.search.explaining import TermPair
-from pseudoalign.sentence_pairs.aligning import LIKELY, read_sides
-from pseudoalign.sentence_pairs.splitting import join_sentences
-from pseudoalign.sentence_pairs.texts import Sentences, TextPair
+from pseudoalign.sentence_pairs.aligning import LIKELY
+from pseudoalign.sentence_pairs.texts import Sentences, TextPair, read_sides
 from pseudoalign_types import Document
 
 from .view import Json
@@ -45,8 +45,8 @@ def sentence_rows(
     terms_b = {tie.term_b: number for number, tie in enumerate(ties)}
     rows: list[Json] = [
         {
-            "a": pieces(join_sentences(a[row] for row in link.a), terms_a),
-            "b": pieces(join_sentences(b[row] for row in link.b), terms_b),
+            "a": pieces(join_passages(a[row] for row in link.a), terms_a),
+            "b": pieces(join_passages(b[row] for row in link.b), terms_b),
             "score": link.score,
         }
         for link in with_the_rest(_links(texts, ties) if a and b else [], len(a), len(b))

@@ -27,7 +27,8 @@ _TEXT = click.Path(exists=True, allow_dash=True, path_type=Path)
 def sentences(a: Path, b: Path, langs: tuple[str, str], form: str, prefix: str | None, **options: Any) -> None:
     """Align the sentences of two texts.
 
-    A and B are two files, or two folders in which a text and its translation have the same name.
+    A and B are text, Markdown, HTML, DOCX, ODT, RTF, PDF or subtitle files. Or they are two folders in which a text
+    and its translation have the same name, less a language suffix such as _de.
     """
     check_output(form, prefix, langs, (a, b))
     from pseudoalign.sentence_pairs import aligning

@@ -130,8 +130,8 @@ def test_an_encoder_is_enough_for_a_few_sentences(monkeypatch):
     monkeypatch.setattr(encoder, "encode", encode)
     assert f1(sentences(a, b, langs=LANGS, presplit=True, comparable=True, encoder="bag"), gold) > 0.9
     assert sorted(asked) == sorted(a + b)
-    text = translated(40, missing=range(10, 25))
-    assert f1(aligned(text, encoder="bag"), text.beads) > 0.95 > f1(aligned(text), text.beads)
+    text = translated(40)
+    assert aligned(text, encoder="bag") == aligned(text)
 
 
 def test_unrelated_texts_get_a_warning(caplog):

@@ -9,11 +9,11 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+from indexer.reading.memories import read_memory
 from pseudoalign.cli.main import main
 from pseudoalign.sentence_pairs.rows import BitextPair, SentencePair
-from pseudoalign.sentence_pairs.tmx import read_tmx
 from pseudoalign.sentence_pairs.translations import read_translations
-from pseudoalign.sentence_pairs.writing import as_tmx, write_moses, write_tmx
+from pseudoalign.sentence_pairs.writing import write_moses, write_tmx
 from pseudoalign_types import PseudoalignError
 
 EN = ['In 1848 "Anna" <b>left</b> Paris & Lyon.', "She came back to Marseille in 1851."]
@@ -76,28 +76,72 @@ def test_folders_pair_files_by_name(run, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("names", "folders"),
+    [
+        ("en/guide.en.md fr/guide.fr.txt", "en fr"),
+        ("en/Notice_EN.txt fr/Notice-fr_CA.txt", "en fr"),
+        ("en/guide.txt fr/guide_FR.txt", "en fr"),
+        ("en/c.en fr/c.fr", "en fr"),
+        ("all/guide.en.md all/guide.fr.md", "all all"),
+        ("all/guide.md all/guide.fr.md", "all all"),
+    ],
+)
+def test_files_pair_up_by_a_language_suffix(run, tmp_path, names, folders):
+    for name, text in zip(names.split(), (EN[1], FR[1]), strict=True):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        (tmp_path / name).with_name("site.css").write_text("p { color: red }")
+    result = run(texts=folders.split())
+    assert [(row["text_a"], row["text_b"]) for row in table(result)] == [(EN[1], FR[1])]
+    assert "1 file(s) left out, as they are not documents of a known kind: site.css" in result.stderr
+
+
+@pytest.mark.parametrize("kind", ["po", "xlf", "epub", "xyz", "csv"])
+def test_markup_is_never_aligned_as_prose(run, tmp_path, kind):
+    (tmp_path / f"a.{kind}").write_text("msgid")
+    assert f"a.{kind}: .{kind} files cannot be read" in run(texts=(f"a.{kind}", "book.fr")).stderr
+
+
+def test_an_encoding_can_be_named(run, tmp_path):
+    (tmp_path / "book.fr").write_text(" ".join(FR), encoding="cp1252")
+    assert "book.fr, line 1: not UTF-8" in run().stderr
+    assert [row["text_b"] for row in table(run("--encoding", "cp1252"))] == FR
+    assert "no encoding named 'rot13'" in run("--encoding", "rot13").stderr
+
+
+@pytest.mark.parametrize("command", ["align", "search", "evaluate", "remove", "bitext", "words", "phrases", "lexicon"])
+def test_every_command_that_reads_text_takes_an_encoding(command):
+    assert "--encoding" in CliRunner().invoke(main, [command, "--help"]).stdout
+
+
+@pytest.mark.parametrize(
     ("words", "message"),
     [
         (["--format", "moses"], "give both or neither"),
         (["--format", "moses", "--prefix", "book"], "would overwrite the input book.en"),
         (["--format", "moses", "--prefix", "no/book"], "there is no folder no"),
+        (["-o", "no/book.tmx"], "there is no folder no"),
+        (["-o", "book.en", "--format", "tsv"], "would overwrite the input book.en"),
+        (["-o", "a.docx"], "writes no .docx files"),
+        (["-o", "a.xlsx", "--format", "tsv"], "would not hold what its name says"),
     ],
 )
-def test_moses_files_need_a_safe_place(run, words, message):
+def test_output_files_need_a_safe_place(run, words, message):
     result = run(*words)
     assert (result.exit_code, message in result.stderr) == (2, True)
 
 
 @given(TEXT, TEXT, TEXT)
-def test_tmx_holds_any_text(name, a, b):
+def test_tmx_holds_any_text(tmp_path_factory, name, a, b):
+    a, path = f"yes {a}", tmp_path_factory.getbasetemp() / "any.tmx"
     rows = [SentencePair(name, (0,), (0, 1), 0.5, a, b), SentencePair(name, (1,), (), 1, "alone", "")]
-    written = "".join(as_tmx(rows, ("en", "pt_br"))).encode()
-    assert list(read_tmx(io.BytesIO(written), "x")) == [{"en": a, "pt-BR": b}]
+    write_tmx(rows, path, langs=("en", "pt_br"))
+    assert list(read_memory(path)) == [{"en": a, "pt-BR": b}]
 
 
 @given(st.lists(st.tuples(TEXT, TEXT), max_size=4))
 def test_moses_files_stay_in_step(tmp_path_factory, texts):
-    rows = [SentencePair("d", (0,), (0,), 1, *pair) for pair in texts]
+    rows = [BitextPair("en", "d", "fr", "d", (0,), (0,), 1, *pair) for pair in texts]
     for side, path in enumerate(write_moses(rows, tmp_path_factory.getbasetemp() / "step", langs=("en", "fr"))):
         lines = path.read_bytes().decode().splitlines()
         assert [line.split() for line in lines] == [pair[side].split() for pair in texts]

@@ -12,7 +12,7 @@ from scipy.stats import chi2_contingency
 from aligner.words.association import log_likelihood
 from aligner.words.cognates import cognates
 from aligner.words.corpus import Corpus
-from indexer.reading.tables import read_lexicon
+from indexer.reading.glossaries import read_lexicon
 from pseudoalign.word_pairs.from_files import lexicon
 from pseudoalign.word_pairs.texts import closed_up
 from pseudoalign_types import PseudoalignError

@@ -1,0 +1,55 @@
+"""Text that was left as it was is no translation."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+
+import regex
+
+from indexer.reading.folders import same_language
+
+_log = logging.getLogger(__name__)
+
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_SCRIPT = regex.compile(r"-[A-Z][a-z]{3}\b")
+_NEARLY_SAME = 0.6
+"""The share of their words that two versions of one sentence have in common."""
+
+
+def untranslated(pairs: Sequence[tuple[str, str]], langs: Sequence[str]) -> list[bool]:
+    """Whether each pair has the same words twice, or is two versions of a sentence in one of the languages."""
+    if same_language(*langs) and _SCRIPT.findall(langs[0]) == _SCRIPT.findall(langs[1]):
+        return [False] * len(pairs)  # From American to British English, most sentences rightly stay the same.
+    copies, close = [], []
+    for number, pair in enumerate(pairs):
+        a, b = map(_words, pair)
+        copies.append(a == b)
+        if a != b and len({*a} & {*b}) >= _NEARLY_SAME * max(len({*a}), len({*b})):
+            close.append(number)
+    if close:
+        others = [pair for pair, copy in zip(pairs, copies, strict=True) if not copy]
+        in_a, in_b = (Counter(chain.from_iterable(map(_words, side))) for side in zip(*others, strict=True))
+        for number in close:
+            own_a, own_b = ({*_words(text)} for text in pairs[number])
+            # A translation of a line of names has at least one word that belongs to its own language.
+            copies[number] = _borrowed(own_b - own_a, in_b, in_a) or _borrowed(own_a - own_b, in_a, in_b)
+    return copies
+
+
+def translated_only[T](rows: Sequence[T], pairs: Sequence[tuple[str, str]], langs: Sequence[str]) -> list[T]:
+    """The rows whose pairs of texts are translations. The others are counted in a note."""
+    kept = [row for row, copy in zip(rows, untranslated(pairs, langs), strict=True) if not copy]
+    if len(kept) < len(rows):
+        _log.warning(
+            "Left out %s untranslated pair(s), with the same text on both sides.", f"{len(rows) - len(kept):,}"
+        )
+    return kept
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def _borrowed(words: set[str], own: Counter[str], other: Counter[str]) -> bool:
+    return bool(words) and all(other[word] > own[word] for word in words)
