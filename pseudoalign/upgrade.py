@@ -7,6 +7,7 @@ code knows an old tokeniser or an old model.
 import json
 import logging
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -34,22 +35,34 @@ _IMITATED = 4096
 """How many documents of each language teach the stand-in for a published model."""
 
 
-def _open_pack(path: Path) -> Arrays:
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    """Format 1 has no checksums, so damage shows only as data that makes no sense."""
     try:
-        return Contents(path).arrays
-    except ValueError as error:
+        yield
+    except (ValueError, LookupError, OverflowError) as error:
         raise PseudoalignError(f"{path} is damaged or cut short. Restore the workspace from a copy.") from error
+
+
+def _open_pack(path: Path) -> Arrays:
+    with _reading(path):
+        return Contents(path).arrays
 
 
 class _OldSegment:
     def __init__(self, data: Path, lang: str, files: dict[str, str | None]) -> None:
         packs = {kind: _open_pack(data / name) for kind, name in files.items() if name}
+        self._path = data / str(files["documents"])
         self.lang, self.arrays = lang, packs["documents"]
         self.vectors = packs["embedded"]["vectors"] if "embedded" in packs else None
         deleted = packs["deleted"]["places"] if "deleted" in packs else np.zeros(0, int)
         self.live = np.delete(np.arange(len(self.arrays["serials"])), deleted)
 
     def documents(self) -> Iterator[Document]:
+        with _reading(self._path):
+            yield from self._documents()
+
+    def _documents(self) -> Iterator[Document]:
         for block in slices(len(self.live), _BLOCK):
             places = self.live[block]
             columns = [unpack_strings(self.arrays, name, places) for name in ("ids", "titles", "texts", "fields")]

@@ -73,12 +73,10 @@ class Store:
         try:
             yield
         except Exception as error:
-            if not isinstance(error, PseudoalignError | OSError) and (found := self._damage_if_ours()):
+            is_explained = isinstance(error, PseudoalignError | OSError)
+            if not is_explained and (self._root / _COMMIT).is_file() and (found := self.damage()):
                 raise DamageError(*found) from None
             raise
-
-    def _damage_if_ours(self) -> list[Damage]:
-        return self.damage() if (self._root / _COMMIT).is_file() else []
 
     def amend(self, change: Callable[[Commit], object]) -> None:
         """Change the commit without opening its files, which a damaged workspace does not allow."""
@@ -137,6 +135,8 @@ class Store:
     def _fields(self, saved: bytes) -> dict[str, Any]:
         with self._explaining_damage():
             fields: dict[str, Any] = orjson.loads(saved)
+            if fields["format"] < FORMAT and "checksum" in fields:
+                raise ValueError("No older format has a checksum.")
             if fields["format"] > FORMAT:
                 raise PseudoalignError(
                     f"{self.path} has format {fields['format']}, and this version of pseudoalign reads format "

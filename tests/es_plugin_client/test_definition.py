@@ -71,6 +71,16 @@ def test_fields_added_to_the_published_mapping_outlast_refits(node, name):
     assert count(node, name, {"term": {"text.raw": "text 7"}}) == 1
 
 
+def test_a_field_added_while_a_refit_lay_unfinished_is_kept_too(node, name, proxy):
+    put(node, name, entries())
+    proxy.fault = lambda request, forward: refusal(500, "down") if request.to("_bulk") else forward(request)
+    with Connection(proxy.url) as connection, pytest.raises(PseudoalignError, match="down"):
+        put(connection, name, entries(), "b")
+    node.request("PUT", path(name, "_mapping"), {"properties": {"headline": {"type": "alias", "path": "title"}}})
+    assert put(node, name, entries(), "b").switched
+    assert "headline" in held(node, name)["mappings"]["properties"]
+
+
 def test_a_definition_is_kept_until_another_is_given(node, name):
     settings = {
         "number_of_replicas": 0,

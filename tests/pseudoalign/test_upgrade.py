@@ -83,6 +83,14 @@ def test_a_writing_command_upgrades_too_and_fits_no_model_unasked(old):
     assert (len(list(workspace.documents())), workspace.info().model) == (5, None)
 
 
+def test_damaged_text_is_named_and_nothing_is_upgraded(old):
+    file = next(file for file in old.glob("unaligned/data/documents-*") if b" the " in file.read_bytes())
+    file.write_bytes(file.read_bytes().replace(b" the ", b" \xffhe "))
+    with pytest.raises(PseudoalignError, match=f"{file.name} is damaged"):
+        Workspace(old / "unaligned").info()
+    assert read(old / "unaligned/pseudoalign.json")["format"] == 1
+
+
 def test_an_exported_model_is_left_for_its_workers(old):
     before = files(old / "model")
     with pytest.raises(PseudoalignError, match="export WS DIR --model` again"):

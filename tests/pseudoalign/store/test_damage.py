@@ -59,9 +59,10 @@ def test_any_changed_byte_is_found(whole, data, place):
             Workspace(copy).info(verify=True)
 
 
-def test_a_changed_commit_is_found(workspace):
+@pytest.mark.parametrize("change", [('"fitted_serial": 40', '"fitted_serial": 30'), ('"format": 2', '"format": 1')])
+def test_a_changed_commit_is_found(workspace, change):
     commit = workspace.path / "pseudoalign.json"
-    commit.write_text(commit.read_text().replace('"fitted_serial": 40', '"fitted_serial": 30'))
+    commit.write_text(commit.read_text().replace(*change))
     with pytest.raises(PseudoalignError, match=r"pseudoalign\.json is damaged"):
         workspace.info()
 
