@@ -18,14 +18,14 @@ class SourceRecord(NamedTuple):
     index: str  # type: ignore[assignment]  # It hides tuple.index, which nobody needs here.
     id: str
     source: Json
-    days: Mapping[str, str]
-    """For each date field that was asked for, its day in UTC, as the server reads it by the mapping's format."""
+    dates: Mapping[str, str]
+    """For each date field that was asked for, its moment in ISO form and UTC, as the mapping's format reads it."""
 
     @classmethod
     def of(cls, hit: Json) -> "SourceRecord":
         source = {name: value for name, value in hit.get("_source", {}).items() if name != OWN}
-        days = {name: values[0] for name, values in hit.get("fields", {}).items() if isinstance(values[0], str)}
-        return cls(hit["_index"], hit["_id"], source, days)
+        dates = {name: values[0] for name, values in hit.get("fields", {}).items() if isinstance(values[0], str)}
+        return cls(hit["_index"], hit["_id"], source, dates)
 
 
 class Wanted(NamedTuple):
@@ -53,7 +53,7 @@ class Wanted(NamedTuple):
             inside = [{"range": {name: bounds | {"format": _DAY}}} for name in dates]
             unknown = {"bool": {"must_not": [{"exists": {"field": name}} for name in dates]}}
             filters.append({"bool": {"should": [*inside, unknown]}})
-        return {"fields": [{"field": name, "format": _DAY} for name in dates]}, filters
+        return {"fields": [{"field": name, "format": "strict_date_optional_time"} for name in dates]}, filters
 
 
 def mappings(connection: Connection, index: str) -> dict[str, Json]:

@@ -78,17 +78,20 @@ class Rows:
 
     def _dated(self, record: SourceRecord) -> Json:
         """The source, with its date as the mapping reads it."""
-        fields = [name for name in (*record.source, *record.days) if self.is_date(name)]
+        fields = [name for name in (*record.source, *record.dates) if self.is_date(name)]
         field = min(fields, key=lambda name: self._dates.index(fold_name(name)), default="")
-        if field not in record.days:
+        if field not in record.dates:
             return record.source
-        day = record.days[field]
+        moment = record.dates[field].removesuffix("T00:00:00.000Z")
         # The server's day is that in UTC. One written beside a time zone may be a day off it, and counts as written.
         with suppress(ValueError, IndexError):
-            written = datetime.date.fromisoformat(str(values_at(record.source, field)[0])[:10])
-            if abs(written - datetime.date.fromisoformat(day)).days <= 1:
-                day = written.isoformat()
-        return {**without(record.source, field), field: day}
+            written = str(values_at(record.source, field)[0])
+            if (
+                abs(datetime.datetime.fromisoformat(written).date() - datetime.date.fromisoformat(moment[:10])).days
+                <= 1
+            ):
+                moment = written
+        return {**without(record.source, field), field: moment}
 
 
 def read_text(source: Json, field: str | None) -> str:

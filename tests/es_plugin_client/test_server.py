@@ -41,4 +41,6 @@ def test_the_oldest_version(oldest_url):
             assert enrich(node, "theirs", embedder(model)).serving
         for index, hits in (("ours", 5), ("theirs", 1)):
             assert len(next(VectorIndex(node, index).nearest([(unit_vectors(1)[0], Filter(("en",)))], 5))) == hits
-        assert [one.days for one in records(node, "theirs", Wanted("date".__eq__))] == [{"date": "2024-03-01"}]
+        assert [one.dates for one in records(node, "theirs", Wanted("date".__eq__))] == [
+            {"date": "2024-03-01T00:00:00.000Z"}
+        ]

@@ -42,7 +42,7 @@ def files(folder):
 def assert_whole(folder, contents):
     workspace = Workspace(folder)
     documents = [asdict(each) | {"date": each.date and str(each.date)} for each in workspace.documents()]
-    assert documents == contents["documents"]
+    assert documents == [each | {"time": None} for each in contents["documents"]]
     assert [[*a, *b, right] for (a, b), right in Store(folder).snapshot().marks.items()] == contents["marks"]
     assert sorted(list(pair[:4]) for pair in workspace.pairs() if pair.known) == sorted(contents["known"])
 
