@@ -38,8 +38,9 @@ def precisions(lines: list[str], gold: dict[str, set[str]]) -> str:
     """
     exact, folded = {}, {}
     for row in csv.DictReader(lines, delimiter="\t"):
-        exact.setdefault(row["source"], row["target"])
-        folded.setdefault(unaccented(row["source"]), row["target"])
+        source, target = row["source"].lower(), row["target"].lower()
+        exact.setdefault(source, target)
+        folded.setdefault(unaccented(source), target)
     right = {word: exact.get(word, folded.get(unaccented(word))) in gold[word] for word in gold}
     strict = [exact.get(word) in gold[word] for word in gold]
     shares = list(right.values()), [right[word] for word in gold if word not in gold[word]], strict

@@ -38,4 +38,5 @@ from .word_pairs.phrase_table import PhraseTable as PhraseTable
 from .word_pairs.phrase_table import fragments as fragments
 from .word_pairs.phrase_table import phrases as phrases
 from .word_pairs.rows import Entry as Entry
+from .word_pairs.tbx import write_tbx as write_tbx
 from .workspace import Workspace as Workspace

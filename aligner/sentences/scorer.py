@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints
+from aligner.words.corpus import numbered
 
 from .beads import NO_BEADS
 from .lengths import LengthModel
@@ -21,6 +22,7 @@ class BeadScorer:
         """Each side has at least one sentence. `listed` holds the prior counts from a user's lexicon."""
         self.a, self.b = a, b
         self.documents = np.arange(len(a.documents) - 1)
+        self._copies = numbered([*a.sentences, *b.sentences])
         self._prior = cognates(a, b) if listed is None else cognates(a, b) + listed
         self.lexicon = learn_lexicon(a, b, NO_BEADS, self._prior)
         # Unlike the ratio of whole lengths, that of mean lengths holds when part of a text is missing.
@@ -29,6 +31,8 @@ class BeadScorer:
 
     def learn(self, beads: Ints) -> None:
         """Forget what was learnt before, and learn from these beads."""
+        # Untranslated copies would teach that every word is its own translation, and that lengths agree exactly.
+        beads = beads[self._copies[beads[:, 0]] != self._copies[len(self.a) + beads[:, 2]]]
         beads = beads[np.argsort(beads[:, 0], kind="stable")]
         self.lexicon = learn_lexicon(self.a, self.b, beads, self._prior)
         self.lengths = self.lengths.refitted(beads)

@@ -34,7 +34,7 @@ class _Phrases:
         self.numbers = phrase_numbers(text, longest)
         self.counts = np.bincount(self.numbers[self.numbers >= 0])
         self._text, self._frequencies = text, text.frequencies
-        self._content = _content_words(text)
+        self._content = content_words(text)
         self._spelled = np.array([word[:1].isalpha() for word in text.words])
 
     def term_like(self, starts: Ints, lengths: Ints) -> Bools:
@@ -59,12 +59,12 @@ class _Phrases:
         return np.where(numbers >= 0, self.counts[numbers], 0)
 
 
-def _content_words(text: Corpus) -> Bools:
+def content_words(text: Corpus, least_count: int = 20) -> Bools:
     """There are no stop lists here: in a spaced language a function word is a short one that is common."""
     share = text.frequencies / max(len(text.tokens), 1)
     letters = np.array([len(word) if inflectable(word) else 0 for word in text.words])
     common = np.select([letters == 0, letters <= 2, letters <= 4, letters <= 6], [0.015, 0.0002, 0.0015, 0.004], 1)
-    return (share < common) | (text.frequencies < 20)
+    return (share < common) | (text.frequencies < least_count)
 
 
 def find_terms(a: Corpus, b: Corpus, links: Links) -> Terms:

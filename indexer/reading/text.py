@@ -33,6 +33,10 @@ def text_encoding(name: str) -> Iterator[None]:
         _ENCODING.reset(token)
 
 
+def current_encoding() -> str:
+    return _ENCODING.get()
+
+
 def name_of(path: PathLike) -> str:
     return "stdin" if str(path) == "-" else str(path)
 

@@ -13,14 +13,16 @@ _log = logging.getLogger(__name__)
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _SCRIPT = regex.compile(r"-[A-Z][a-z]{3}\b")
+_SHORTEST_COPY = 20
+"""Characters. A shorter line that two languages share may be a name, or a word of both."""
 _NEARLY_SAME = 0.6
 """The share of their words that two versions of one sentence have in common."""
 
 
 def untranslated(pairs: Sequence[tuple[str, str]], langs: Sequence[str]) -> list[bool]:
     """Whether each pair has the same words twice, or is two versions of a sentence in one of the languages."""
-    if same_language(*langs) and _SCRIPT.findall(langs[0]) == _SCRIPT.findall(langs[1]):
-        return [False] * len(pairs)  # From American to British English, most sentences rightly stay the same.
+    if _are_varieties(langs):
+        return [False] * len(pairs)
     copies, close = [], []
     for number, pair in enumerate(pairs):
         a, b = map(_words, pair)
@@ -45,6 +47,19 @@ def translated_only[T](rows: Sequence[T], pairs: Sequence[tuple[str, str]], lang
             "Left out %s untranslated pair(s), with the same text on both sides.", f"{len(rows) - len(kept):,}"
         )
     return kept
+
+
+def without_shared_lines(a: Sequence[str], b: Sequence[str], *, langs: Sequence[str]) -> list[list[int]]:
+    """For two texts that are not aligned, the numbers of the lines that do not stand in the other one too."""
+    shared = set() if _are_varieties(langs) else {line for line in {*a} & {*b} if len(line) >= _SHORTEST_COPY}
+    if shared:
+        _log.info("Left out %s untranslated line(s), which stand in both languages.", f"{len(shared):,}")
+    return [[number for number, line in enumerate(side) if line not in shared] for side in (a, b)]
+
+
+def _are_varieties(langs: Sequence[str]) -> bool:
+    """From American to British English, most sentences rightly stay the same."""
+    return same_language(*langs) and _SCRIPT.findall(langs[0]) == _SCRIPT.findall(langs[1])
 
 
 def _words(text: str) -> list[str]:

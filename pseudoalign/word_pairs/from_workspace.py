@@ -1,27 +1,27 @@
 """`lexicon` for a workspace's documents and sentence pairs."""
 
 import logging
+import re
 from collections import defaultdict
-from collections.abc import Sequence
-
-import numpy as np
+from collections.abc import Mapping, Sequence
 
 from aligner.arrays import sample_rows
 from pseudoalign.embedding import Embedder
 from pseudoalign.lines import language_pair
-from pseudoalign.pairs.listing import list_pairs
+from pseudoalign.pairs.listing import Pair, list_pairs
 from pseudoalign.search.filters import Selection
 from pseudoalign.sentence_pairs.bitext import bitext
-from pseudoalign.sentence_pairs.rows import BitextPair
 from pseudoalign.store.shelves import Shelf
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign_types import Progress, PseudoalignError
 
-from .induction import Material, Recipe, induce
+from .induction import Recipe, induce
+from .material import Passage, gather
 from .rows import Entry
-from .texts import Text
 
 _MOST_DOCUMENTS = 50_000
+_ROUGH_END = re.compile(r"\n|(?<=[.!?।។؟]) |(?<=[。！？])")
+"""Enough to tell where a capital is only that of a sentence, and much quicker than the splitter."""
 _log = logging.getLogger(__name__)
 
 
@@ -34,25 +34,32 @@ def lexicon(snapshot: Snapshot, langs: Sequence[str], recipe: Recipe, progress: 
         if snapshot.model is None or not all(shelf.aligned for shelf in shelves):
             raise PseudoalignError(f"{pair[0]} and {pair[1]} are not aligned yet. Run `pseudoalign align` first.")
         term_vectors = Embedder(snapshot.model).model.embedding.terms
+    documents: Sequence[Pair] = []
     if recipe.needs_pairs:
-        sentences = bitext(snapshot, list_pairs(snapshot, pair[0], Selection.parse(pair[1]), None), progress).pairs
-    a, b = (_shelf_text(shelf, lang, sentences) for shelf, lang in zip(shelves, pair, strict=True))
-    rows = np.arange(len(sentences))
-    return induce(Material(pair, a, b, (rows, rows), term_vectors), recipe, progress)
+        documents = list_pairs(snapshot, pair[0], Selection.parse(pair[1]), None)
+        sentences = bitext(snapshot, documents, progress).pairs
+    groups_a, groups_b = (
+        {each.id_a: n for n, each in enumerate(documents)},
+        {each.id_b: n for n, each in enumerate(documents)},
+    )
+    pairs = [(Passage(row.text_a, groups_a[row.id_a]), Passage(row.text_b, groups_b[row.id_b])) for row in sentences]
+    rest = (
+        _rest(shelves[0], pair[0], groups_a, [(row.id_a, row.text_a) for row in sentences]),
+        _rest(shelves[1], pair[1], groups_b, [(row.id_b, row.text_b) for row in sentences]),
+    )
+    return induce(gather(pair, pairs, rest, term_vectors=term_vectors), recipe, progress)
 
 
-def _shelf_text(shelf: Shelf, lang: str, pairs: Sequence[BitextPair]) -> Text:
-    """This language's side of each sentence pair, in order, and then the rest of its documents."""
-    lines, paired = [], defaultdict(list)
-    for pair in pairs:
-        name, sentence = (pair.id_a, pair.text_a) if pair.lang_a == lang else (pair.id_b, pair.text_b)
-        lines.append(sentence)
+def _rest(shelf: Shelf, lang: str, groups: Mapping[str, int], taken: Sequence[tuple[str, str]]) -> list[Passage]:
+    """The sentences of a language's documents, less those that are `taken`, each from the document with that id."""
+    passages, paired = [], defaultdict(list)
+    for name, sentence in taken:
         paired[name].append(sentence)
     if len(shelf) > _MOST_DOCUMENTS:
         _log.info("Beside the sentence pairs, %s sampled %s documents are read.", f"{_MOST_DOCUMENTS:,}", lang)
     for document in shelf.documents(sample_rows(len(shelf), _MOST_DOCUMENTS)):
-        rest = document.content
+        rest, group = document.content, groups.get(document.id, -1)
         for sentence in paired.get(document.id, ()):
             rest = rest.replace(sentence, "\n", 1)
-        lines += filter(None, rest.split("\n"))
-    return Text.of(lines, pretokenized=False)
+        passages += [Passage(text, group) for part in _ROUGH_END.split(rest) if (text := part.strip())]
+    return passages

@@ -2,29 +2,30 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, Ints
-from aligner.words.alignment import align_words
 from aligner.words.association import values_at
 from aligner.words.cognates import LEAST_COGNATE, cognates
 from aligner.words.contexts import similar_contexts, well_attested
 from aligner.words.corpus import Corpus
 from aligner.words.lexicon import LinkCounts, best_entries, combine, nearest_vectors
 from aligner.words.links import Links, agreed_links
-from aligner.words.terms import find_terms
+from aligner.words.terms import content_words, find_terms
 from pseudoalign_types import Progress, PseudoalignError
 
 from .choices import LEAST_SCORE, MEASURES, METHODS, MOST_TRANSLATIONS, SEEDS, check_choice, check_range
+from .material import Material, with_word_links
 from .rows import Entry
-from .texts import Text, closed_up, respell, spaced
+from .spellings import usual_phrases, usual_words
+from .written import closed_up, folded
 
 _CANDIDATES = 5
+_FEWEST_USES = 6
+"""Of a function word, which in a short text is not common."""
 _CLOSE_COGNATE = 0.7
 _log = logging.getLogger(__name__)
 
@@ -64,30 +65,17 @@ class Recipe:
         return len(set(self.methods)) == 1 and not self.uses("links")
 
 
-class Material(NamedTuple):
-    langs: tuple[str, str]
-    a: Text
-    b: Text
-    pairs: tuple[Ints, Ints]
-    """The sentences of `a` and of `b` that translate each other."""
-    term_vectors: Callable[[str, Sequence[str]], Floats] | None = None
-    pretokenized: bool = False
-
-
 def induce(material: Material, recipe: Recipe, progress: Progress) -> list[Entry]:
-    """Entries with the commonest source first, and its best translation first."""
-    a, b = material.a.folded, material.b.folded
-    for lang, text in zip(material.langs, (a, b), strict=True):
-        if not text.words:
-            raise PseudoalignError(f"the {lang} text has no words to make a lexicon of")
+    """Multi-word terms, then content words, then function words: the commonest first, and its best translation."""
     entries: list[Entry] = []
     links = None
-    if recipe.needs_pairs and len(material.pairs[0]):
-        paired = a.take(material.pairs[0]), b.take(material.pairs[1])
-        alignment = align_words(*paired, progress=progress)
-        links = LinkCounts.of(*paired, agreed_links(alignment.posteriors))
+    if recipe.needs_pairs and material.paired:
+        material, alignment = with_word_links(material, progress)
+        paired = [text.folded.take(np.arange(material.paired)) for text in (material.a, material.b)]
+        links = LinkCounts.of(paired[0], paired[1], agreed_links(alignment.posteriors))
         if recipe.terms and recipe.uses("links") and links.counts.nnz:
             entries += _terms(material, paired[0], paired[1], alignment.links())
+    a, b = material.a.folded, material.b.folded
     clues = _clues(material, recipe, links, progress)
     if recipe.alone:
         scores = clues[recipe.methods[0]]
@@ -96,7 +84,7 @@ def induce(material: Material, recipe: Recipe, progress: Progress) -> list[Entry
     support = {"links": links.counts} | clues if links and recipe.uses("links") else clues
     entries += _words(material, recipe, scores, support)
     least = recipe.min_score if recipe.min_score is not None else 0 if recipe.alone else LEAST_SCORE
-    entries = _ranked([entry for entry in entries if entry.score >= least], recipe.top)
+    entries = _ranked([entry for entry in entries if entry.score >= least], recipe.top, _function_words(a))
     terms = sum(entry.evidence == "phrase" for entry in entries)
     _log.info("%s entries, of which %s are multi-word terms.", f"{len(entries):,}", f"{terms:,}")
     return entries
@@ -126,16 +114,9 @@ def _clues(material: Material, recipe: Recipe, links: LinkCounts | None, progres
     return clues
 
 
-def _spellings(text: Text) -> list[str]:
-    """Each folded word as a glossary would print it."""
-    return respell(
-        text.folded.words, [text.shown.words[word] for word in np.argsort(-text.shown.frequencies, kind="stable")]
-    )
-
-
 def _words(material: Material, recipe: Recipe, scores: csr_array, support: dict[str, csr_array]) -> Iterator[Entry]:
     rows, columns, values = best_entries(scores, material.b.folded.frequencies, recipe.top)
-    words_a, words_b, counts = _spellings(material.a), _spellings(material.b), material.a.folded.frequencies.tolist()
+    words_a, words_b, counts = usual_words(material.a), usual_words(material.b), material.a.folded.frequencies.tolist()
     supported = zip(*((values_at(matrix, rows, columns) > 0).tolist() for matrix in support.values()), strict=True)
     for row, column, score, flags in zip(rows.tolist(), columns.tolist(), values.tolist(), supported, strict=True):
         # Numbers and punctuation need no translating.
@@ -148,17 +129,27 @@ def _terms(material: Material, a: Corpus, b: Corpus, links: Links) -> Iterator[E
     spans, scores, counts = find_terms(a, b, links)
     join = str if material.pretokenized else closed_up
     sources, targets = (
-        map(join, spaced(Corpus(text.tokens, text.starts, _spellings(whole)), starts, lengths))
-        for text, whole, starts, lengths in ((a, material.a, *spans[:2]), (b, material.b, *spans[2:]))
+        map(join, usual_phrases(text, starts, lengths))
+        for text, starts, lengths in ((material.a, *spans[:2]), (material.b, *spans[2:]))
     )
     for row in zip(sources, targets, scores.tolist(), counts.tolist(), strict=True):
         yield Entry(*row, "phrase")
 
 
-def _ranked(entries: list[Entry], top: int) -> list[Entry]:
+def _function_words(text: Corpus) -> set[str]:
+    return {text.words[word] for word in np.flatnonzero(~content_words(text, least_count=_FEWEST_USES)).tolist()}
+
+
+def _ranked(entries: list[Entry], top: int, function_words: set[str]) -> list[Entry]:
     # A word's own entries come later, and so give the count where it is also the source of a term.
     counts = {entry.source: entry.count for entry in entries}
-    entries.sort(key=lambda entry: (-counts[entry.source], entry.source, -entry.score))
+    kinds = {
+        source: 0
+        if " " in source
+        else 1 + (folded(source) in function_words and (len(source) == 1 or not source[0].isupper()))
+        for source in counts
+    }
+    entries.sort(key=lambda entry: (kinds[entry.source], -counts[entry.source], entry.source, -entry.score))
     listed: Counter[str] = Counter()
     kept = []
     for entry in entries:

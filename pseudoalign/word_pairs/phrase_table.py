@@ -19,7 +19,8 @@ from pseudoalign_types import Progress, PseudoalignError, no_progress
 
 from .choices import LONGEST_PHRASE, SYMMETRIZATIONS, check_choice, check_range
 from .links import aligned
-from .texts import closed_up, parallel_texts, spaced
+from .texts import parallel_texts, spaced
+from .written import closed_up
 
 _LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})(?::[0-9.]+)?")
 # Moses's own escapes for what its tables cannot hold. An ampersand is left, as text prepared for Moses is escaped.

@@ -1,9 +1,9 @@
 """Lines of text as corpora, and tokens as text again."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +12,13 @@ import regex
 from aligner.arrays import Ints
 from aligner.words.corpus import Corpus, runs
 from aligner.words.training import LONGEST
-from indexer.tokens import index_terms, normalize, tokenize
+from indexer.tokens import normalize
 from pseudoalign.lines import Lines, check_same_length, load_lines
-from pseudoalign_types import PAIR_MARK, spelled
 
-_WRITTEN_WORD = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+")
+from .written import folded, tokens_of, words_of
+
+_TOKEN = re.compile(r"\S+", re.ASCII)
+_WRITTEN_WORD = regex.compile(r"\p{L}[\p{No}\p{L}\p{M}\u200c\u200d]+")
 _LINES_TO_JUDGE = 30
 _LEAST_CORRELATION = 0.4
 _log = logging.getLogger(__name__)
@@ -28,40 +30,38 @@ class Text(NamedTuple):
     folded: Corpus
     """As they are compared."""
     shown: Corpus
-    """As they are printed: the user's own if pretokenized, else in lower case."""
+    """As they are printed."""
 
     @classmethod
     def of(cls, lines: Sequence[str], *, pretokenized: bool) -> "Text":
+        """The user's own tokens, or else the tokeniser's in lower case."""
         if pretokenized:
-            shown = Corpus.of(map(str.split, lines))
+            # As Moses and fast_align do, so that their links fit: a no-break space parts nothing.
+            shown = Corpus.of(map(_TOKEN.findall, lines))
             return cls(shown.respelled(map(normalize, shown.words)), shown)
-        folded = Corpus.of(map(tokenize, lines))
+        tokens = Corpus.of(map(tokens_of, lines))
         chunks = Counter(chunk for line in lines if not line.isascii() for chunk in line.split() if not chunk.isascii())
         written = [word for chunk, _ in chunks.most_common() for word in _WRITTEN_WORD.findall(chunk)]
-        return cls(folded, Corpus(folded.tokens, folded.starts, respell(folded.words, written)))
+        shown = Corpus(tokens.tokens, tokens.starts, _respelled(tokens.words, written))
+        return cls(tokens.respelled(normalize(word) if word[0].isdigit() else word for word in tokens.words), shown)
+
+    @classmethod
+    def of_words(cls, lines: Sequence[str], lang: str) -> "Text":
+        """Whole words, as they are written."""
+        shown = Corpus.of(words_of(line, lang) for line in lines)
+        return cls(shown.respelled(map(folded, shown.words)), shown)
 
 
-def respell(folded: Sequence[str], written: Sequence[str]) -> list[str]:
+def _respelled(tokens: Sequence[str], written: Sequence[str]) -> list[str]:
     """Undo what folding does beyond case (ß, a final sigma, joiners), by the first written form of each word."""
     forms = {normalize(word): word.replace("İ", "i").lower() for word in reversed(written) if not word.isascii()}
-    return [forms.get(word, word) for word in folded]
+    return [forms.get(word, word) for word in tokens]
 
 
 def spaced(text: Corpus, starts: Ints, lengths: Ints) -> list[str]:
     """The words of each run of tokens, with spaces between them. One join and one split serve all the runs."""
     numbers = np.insert(text.tokens[runs(starts, lengths)], np.cumsum(lengths), len(text.words))
     return (" ".join(np.array([*text.words, "\n"], object)[numbers].tolist()) + " ").split(" \n ")[:-1]
-
-
-def closed_up(phrase: str) -> str:
-    """Without the spaces between tokens of a script that is written without them."""
-    words = phrase.split(" ")
-    joined = words[0]
-    for left, right in pairwise(words):
-        glue = spelled(left + PAIR_MARK)[len(left) :]
-        unspaced = not left.isascii() and normalize(left + PAIR_MARK + right) in index_terms(left + glue + right)
-        joined += (glue if unspaced else " ") + right
-    return joined
 
 
 def load_both(a: Lines, b: Lines) -> tuple[list[str], str, list[str], str]:

@@ -103,7 +103,9 @@ def phrases(context: click.Context, /, a: Path, b: Path, fragments: bool, form: 
 
 
 @click.command()
-@click.argument("sources", metavar="(WS | A B)", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.argument(
+    "sources", metavar="(WS | MEMORY | A B)", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)
+)
 @_langs
 @_pretokenized
 @click.option(
@@ -140,24 +142,33 @@ def phrases(context: click.Context, /, a: Path, b: Path, fragments: bool, form: 
     type=float,
     help=f"Leave out lower scores.  [default: {choices.LEAST_SCORE}; 0 for one indirect method alone]",
 )
-@format_option()
+@format_option("tbx")
 def lexicon(sources: tuple[Path, ...], pretokenized: bool, parallel: bool | None, form: str, **options: Any) -> None:
-    """Make a scored bilingual word list from a workspace or from two text files."""
+    """Make a scored bilingual glossary.
+
+    Give a workspace, a translation memory (TMX, XLIFF, PO or a corrected sheet), two texts or two folders.
+    """
     from pseudoalign.word_pairs.rows import Entry
+    from pseudoalign.word_pairs.tbx import as_tbx
 
     with progress_bars() as progress:
-        if len(sources) == 2:
+        if len(sources) > 2:
+            raise click.UsageError("Give a workspace, a translation memory, two texts or two folders.")
+        if len(sources) == 2 or not sources[0].is_dir():
             from pseudoalign.word_pairs import from_files
 
+            a, b = sources[0], sources[1] if sources[1:] else None
             entries = from_files.lexicon(
-                sources[0], sources[1], pretokenized=pretokenized, parallel=parallel, progress=progress, **options
+                a, b, pretokenized=pretokenized, parallel=parallel, progress=progress, **options
             )
-        elif len(sources) != 1 or not sources[0].is_dir():
-            raise click.UsageError("Give one workspace or two text files.")
         elif pretokenized or parallel is not None:
             raise click.UsageError("--pretokenized, --parallel and --comparable are for text files.")
         else:
             from pseudoalign.workspace import Workspace
 
             entries = Workspace(sources[0], progress=progress).lexicon(**options)
-    write_rows(Entry._fields, entries, form)
+    if form == "tbx":
+        sys.stdout.writelines(as_tbx(entries, options["langs"]))
+        sys.stdout.flush()
+    else:
+        write_rows(Entry._fields, entries, form)

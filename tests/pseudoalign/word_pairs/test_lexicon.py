@@ -13,8 +13,9 @@ from aligner.words.association import log_likelihood
 from aligner.words.cognates import cognates
 from aligner.words.corpus import Corpus
 from indexer.reading.glossaries import read_lexicon
+from pseudoalign import BitextPair, write_tbx, write_tmx
 from pseudoalign.word_pairs.from_files import lexicon
-from pseudoalign.word_pairs.texts import closed_up
+from pseudoalign.word_pairs.written import closed_up, words_of
 from pseudoalign_types import PseudoalignError
 from tests.pseudoalign.word_pairs.invented import invented
 
@@ -43,7 +44,12 @@ def test_parallel_text_gives_its_dictionary_as_a_file_that_reads_back(run, tmp_p
     assert accuracy(entries, CORPUS.dictionary) > 0.93
     assert [row[:2] for row in read_lexicon(tmp_path / "lexicon.tsv")] == [entry[:2] for entry in entries]
     assert all(0.3 <= entry.score <= 1 for entry in entries)
-    assert [entry.count for entry in entries] == sorted((entry.count for entry in entries), reverse=True)
+    counts = [entry.count for entry in entries if " " not in entry.source]
+    assert counts == sorted(counts, reverse=True)
+    write_tbx(entries, tmp_path / "direct.tbx", langs=LANGS)
+    run("lexicon", CORPUS.a, CORPUS.b, "-o", tmp_path / "lexicon.tbx")
+    assert (tmp_path / "lexicon.tbx").read_bytes() == (tmp_path / "direct.tbx").read_bytes()
+    assert [row[:2] for row in read_lexicon(tmp_path / "lexicon.tbx", LANGS)] == [entry[:2] for entry in entries]
 
 
 @given(
@@ -107,15 +113,70 @@ def test_characters_are_joined_into_words_again():
     assert closed_up("été indien") == "été indien"
 
 
+def with_words(every, a, b):
+    """The corpus, with each of these expressions and its translation in every so many lines."""
+    return [
+        [f"{line} {words[n % every]}" if n % every < len(words) else line for n, line in enumerate(lines)]
+        for lines, words in ((CORPUS.a, a), (CORPUS.b, b))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lang", "words"),
+    [
+        ("ja", ["プロジェクト", "企業", "ライセンス"]),
+        ("zh", ["计算机", "软件", "许可证"]),
+        ("th", ["สะพาน", "โรงเรียน", "ตลาด"]),
+        ("fr", ["aujourd’hui", "peut-être", "homme"]),
+        ("uk", ["м'ясо", "сім’я", "будь-який"]),
+    ],
+)
+def test_entries_are_whole_words(lang, words):
+    sources = ["project", "company", "license"]
+    entries = lexicon(*with_words(10, sources, words), langs=("en", lang))
+    assert [entry.target for source in sources for entry in entries if entry.source == source] == words
+
+
+def test_an_elided_article_is_a_word_of_its_own():
+    assert words_of("L’homme qu'il voit aujourd'hui", "fr") == ["L’", "homme", "qu'", "il", "voit", "aujourd'hui"]
+    assert closed_up("mandat d' arrêt") == "mandat d'arrêt"
+
+
+def test_terms_come_first_and_function_words_last_each_in_its_usual_case():
+    a, b = with_words(
+        20, ["European Union", "road", "road", "of", "of"], ["Uniunea Europeană", *["Weg"] * 2, *["de"] * 2]
+    )
+    entries = lexicon([*a, "Road", "EUROPEAN UNION"], [*b, "Weg", "UNIUNEA EUROPEANĂ"], langs=LANGS, top=1)
+    listed = [entry[:2] for entry in entries]
+    assert (listed[0], listed[-1]) == (("European Union", "Uniunea Europeană"), ("of", "de"))
+    assert ("road", "Weg") in listed
+
+
+def test_folders_and_memories_give_the_dictionary_without_their_untranslated_text(tmp_path, caplog):
+    b = [*CORPUS.b[:280], *CORPUS.a[280:]]
+    for lang, lines in zip(LANGS, (CORPUS.a, b), strict=True):
+        (tmp_path / lang).mkdir()
+        for n in range(0, 400, 40):
+            (tmp_path / lang / f"{n}.md").write_text("\n\n".join(lines[n : n + 40]))
+    rows = [BitextPair("xb", "d", "xa", "d", (0,), (0,), 1, y, x) for x, y in zip(CORPUS.a, b, strict=True)]
+    write_tmx(rows, tmp_path / "m.tmx")
+    for sources in [tmp_path / "m.tmx"], [tmp_path / "xa", tmp_path / "xb"]:
+        caplog.clear()
+        entries = lexicon(*sources, langs=LANGS)
+        assert accuracy(entries, CORPUS.dictionary) > 0.85
+        assert not any(entry.source == entry.target for entry in entries)
+        assert "Left out 120 untranslated" in caplog.text
+
+
 def test_entries_are_spelled_as_in_the_text():
     sinhala = "ශ්\u200dරී"
-    entries = lexicon([f"Straße Λόγος {sinhala} 12"], [f"strasse λόγος {sinhala} 12"], langs=LANGS, top=1)
-    assert {entry.source for entry in entries} == {"straße", "λόγος", sinhala}
+    entries = lexicon([f"Straße Λόγος {sinhala} 12"], [f"strasse λόγος {sinhala} 12 zu"], langs=LANGS, top=1)
+    assert {entry.source for entry in entries} == {"Straße", "Λόγος", sinhala}
 
 
 @given(*[st.lists(st.text("abcé 語1.", max_size=14), min_size=1, max_size=3)] * 2, st.booleans())
 def test_any_small_text_gives_valid_entries(a, b, pretokenized):
-    entries = lexicon([*a, "ab"], [*b, "ab"], langs=LANGS, pretokenized=pretokenized, min_score=0)
+    entries = lexicon([*a, "ab"], [*b, "ab zu"], langs=LANGS, pretokenized=pretokenized, min_score=0)
     assert all(0 <= entry.score <= 1 and entry.count for entry in entries)
     assert len({entry[:2] for entry in entries}) == len(entries) > 0
 

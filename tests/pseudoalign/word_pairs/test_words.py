@@ -190,3 +190,13 @@ def test_a_model_never_replaces_a_text(run, tmp_path):
 def test_bad_arguments(a, options, message):
     with pytest.raises(PseudoalignError, match=message):
         words(a, ["b"], **options)
+
+
+def test_numbers_are_shown_as_written_and_still_match(run):
+    output = run("words", ["1,500 or 10⁶ mp3 ٣"], ["1.500 m² 3"], "--format", "tokens").stdout
+    assert output.split("\t")[:2] == ["1,500 or 10⁶ mp3 ٣", "1.500 m² 3"]
+    assert "0-0" in output
+
+
+def test_a_no_break_space_parts_no_given_token():
+    assert words(["5\xa0000\teuros"], ["a"], langs=LANGS, pretokenized=True).tokens_a[0] == ["5\xa0000", "euros"]

@@ -39,7 +39,8 @@ def workspace(tmp_path_factory):
 def test_a_workspace_gives_its_dictionary_either_way(workspace):
     entries = workspace.lexicon(langs=LANGS)
     assert accuracy(entries, CORPUS.dictionary) > 0.9
-    assert entries[0].count == " ".join(CORPUS.a).split().count(entries[0].source)
+    word = next(entry for entry in entries if " " not in entry.source)
+    assert word.count == " ".join(CORPUS.a).split().count(word.source)
     assert accuracy(workspace.lexicon(langs=LANGS[::-1]), {b: a for a, b in CORPUS.dictionary.items()}) > 0.9
 
 
