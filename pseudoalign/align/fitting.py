@@ -16,6 +16,7 @@ from aligner.documents.profiles import Embedded
 from aligner.documents.space import Collection, Pairings, Training, pairs_between
 from aligner.parallel import one_blas_thread
 from aligner.saving import as_arrays
+from indexer.reading.text import current_encoding
 from pseudoalign.pairs.known import PairList, listed_pairs, marked, pairs_with_equal_ids, resolve, resolve_given
 from pseudoalign.pairs.table import save_found, save_known
 from pseudoalign.store.folder import Store
@@ -77,6 +78,7 @@ def align(
         "pairs": None if pairs is None else listed_pairs(pairs),
         "pairs_by_id": pairs_by_id,
         "bitext": None if bitext is None else copied_files(bitext),
+        "bitext_encoding": current_encoding() if bitext else None,
         "method": method,
         "encoder": encoder,
     }

@@ -11,6 +11,7 @@ from typing import Literal, Self, get_args
 import numpy as np
 
 from aligner.documents.methods import DEFAULT_METHOD
+from indexer.reading.text import text_encoding
 from pseudoalign.pairs.known import KeyPair, remember_pairs, remembered_pairs
 from pseudoalign.store.commit import GIVEN_BITEXT
 from pseudoalign.store.packs import Arrays
@@ -21,7 +22,7 @@ from pseudoalign_types import PseudoalignError
 type Forgettable = Literal["pairs", "bitext", "method", "encoder", "all"]
 
 _FORGETTABLE = get_args(Forgettable.__value__)
-_CHOICES = ("pairs_by_id", "method", "options", "encoder")
+_CHOICES = ("pairs_by_id", "bitext_encoding", "method", "options", "encoder")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Recipe:
     pairs_by_id: bool = False
     bitext: Arrays = field(default_factory=dict)
     """The bytes of each file, under "NUMBER/NAME". They are copied, since the user's files may move."""
+    bitext_encoding: str = "utf-8"
     method: str = DEFAULT_METHOD
     options: Mapping[str, object] = field(default_factory=dict)
     encoder: str | None = None
@@ -68,7 +70,8 @@ class Recipe:
 
     @contextmanager
     def bitext_files(self) -> Iterator[list[Path]]:
-        with TemporaryDirectory(prefix="pseudoalign-bitext-") as folder:
+        """Within the block, they are read in the encoding that they were given in."""
+        with TemporaryDirectory(prefix="pseudoalign-bitext-") as folder, text_encoding(self.bitext_encoding):
             paths = [Path(folder, str(number), Path(name).name) for number, name in enumerate(self.bitext)]
             for path, content in zip(paths, self.bitext.values(), strict=True):
                 path.parent.mkdir()

@@ -22,7 +22,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "id_column": {"metavar": "NAME", "help": "The column of ids; a.b names a nested field.  [default: id]"},
     "text_column": {
         "metavar": "NAME",
-        "help": "The column of texts; in an index, body.{lang} is one for each language.  [default: text or body]",
+        "help": "The column of texts; in an index, body.{lang} is one for each language.  "
+        "[default: text, contents, content or body]",
     },
     "title_column": {"metavar": "NAME", "help": "The column of titles, or '' for none.  [default: title]"},
     "date_column": {"metavar": "NAME", "help": "The column of dates, or '' for none.  [default: date]"},

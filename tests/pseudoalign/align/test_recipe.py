@@ -1,8 +1,10 @@
 import logging
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from indexer.reading.text import text_encoding
 from pseudoalign import PseudoalignError
 from pseudoalign.cli.main import main
 from tests.world import aligned, news, true_pairs
@@ -60,8 +62,9 @@ def test_a_method_keeps_its_options_until_one_is_named(small):
 def test_a_bitext_outlasts_its_files_and_a_method_that_cannot_use_it(small, tmp_path):
     plain, files = small.info().model, [tmp_path / "corpus.en", tmp_path / "corpus.ru"]
     for file in files:
-        file.write_text("".join(f"{each['text']}\n" for each in news(file.suffix[1:], range(100, 120))))
-    taught = small.align(bitext=files).model
+        file.write_text("".join(f"{each['text']}\n" for each in news(file.suffix[1:], range(100, 120))), "cp1251")
+    with text_encoding("cp1251"):
+        taught = small.align(bitext=files).model
     for file in files:
         file.unlink()
     assert small.align().model == taught != plain
@@ -69,6 +72,21 @@ def test_a_bitext_outlasts_its_files_and_a_method_that_cannot_use_it(small, tmp_
     assert small.align(method="joint").model == taught
     assert small.align(forget="bitext").model == plain
     assert not list(small.path.glob("data/bitext-*"))
+
+
+def test_an_encoder_is_asked_again_until_it_is_forgotten(small, monkeypatch):
+    asked = []
+
+    def encode(name, texts, progress=None):
+        asked.append(name)
+        return np.eye(len(texts), 32, dtype=np.float32)
+
+    monkeypatch.setattr("pseudoalign.encoder.encode", encode)
+    small.align(encoder="some/model")
+    asked.clear()
+    assert ("--encoder some/model" in small.align().remembered, set(asked)) == (True, {"some/model"})
+    small.align(forget="encoder")
+    assert "encoder" not in small.info().fit
 
 
 def test_a_failed_run_changes_nothing_that_is_remembered(small):
