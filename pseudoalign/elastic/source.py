@@ -51,11 +51,14 @@ class RemoteSource:
         shape, kind = (len(vectors), depth), self.embedder.model.embedding.profile_type
         cosines, profiles = np.full(shape, -np.inf, np.float32), np.zeros(shape, kind)
         days, handles = np.zeros(shape, np.int32), np.zeros(shape, np.int64)
+        neutral = np.zeros((), kind)  # An index from before an upgrade has profiles of another layout.
+        neutral["length"] = 1
         labels: dict[tuple[str, str | None], int] = {}
         for row, hits in enumerate(self._index.nearest(((vector, filter) for vector in vectors), depth)):
             filled = row, slice(len(hits))
             cosines[filled], days[filled] = [hit.cosine for hit in hits], [hit.day for hit in hits]
-            profiles[filled] = np.frombuffer(b"".join(hit.profile[: kind.itemsize] for hit in hits), kind)
+            packed = (hit.profile if len(hit.profile) == kind.itemsize else neutral.tobytes() for hit in hits)
+            profiles[filled] = np.frombuffer(b"".join(packed), kind)
             handles[filled] = [labels.setdefault((hit.id, hit.title), len(labels)) for hit in hits]
 
         def describe(kept: Ints) -> tuple[list[str], list[str | None]]:
