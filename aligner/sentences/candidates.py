@@ -1,6 +1,7 @@
 """For each sentence, the few in the other document that hold most of its words' translations."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -19,10 +20,17 @@ _LEAST_GAIN = 2
 _MISMATCH_COST, _LENGTH_COST = 12, 2
 
 
+class _Postings(NamedTuple):
+    """Term n stands in the sentences `ids[starts[n]:starts[n + 1]]`."""
+
+    ids: Ints
+    starts: Ints
+
+
 def candidates(lexicon: Lexicon, a: Side, b: Side, documents: Ints, sizes: tuple[Floats, Floats], k: int) -> Ints:
     """Up to k 1-1 beads for each sentence of the given documents."""
     postings = b.stems.counts().tocsc()
-    index = Terms(postings.indices.astype(np.int32), postings.indptr.astype(np.int64))
+    index = _Postings(postings.indices.astype(np.int32), postings.indptr.astype(np.int64))
     return _search(lexicon, a.terms, index, boxes(a, b)[documents], *sizes, k)
 
 
@@ -46,7 +54,9 @@ def _query(lexicon: Lexicon, a: Terms, sentence: int, offers: Offers) -> tuple[I
 
 
 @njit(cache=True)
-def _add_up(postings: Terms, terms: Ints, weights: Floats, low: int, high: int, totals: Floats, touched: Ints) -> int:
+def _add_up(
+    postings: _Postings, terms: Ints, weights: Floats, low: int, high: int, totals: Floats, touched: Ints
+) -> int:
     """Add each term's weight to the sentences from `low` to `high` that hold it. Lists and counts those sentences."""
     read = met = 0
     for n in range(len(terms)):
@@ -65,7 +75,7 @@ def _add_up(postings: Terms, terms: Ints, weights: Floats, low: int, high: int, 
 
 @njit(cache=True)
 def _search(
-    lexicon: Lexicon, a: Terms, postings: Terms, bounds: Ints, sizes_a: Floats, sizes_b: Floats, k: int
+    lexicon: Lexicon, a: Terms, postings: _Postings, bounds: Ints, sizes_a: Floats, sizes_b: Floats, k: int
 ) -> Ints:
     beads = np.empty(((bounds[:, 1] - bounds[:, 0]).sum() * k, 4), np.int64)
     totals, touched = np.zeros(len(sizes_b)), np.empty(_POSTINGS, np.int64)

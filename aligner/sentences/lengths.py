@@ -16,7 +16,8 @@ _TAILS = 6.0
 _PEAK = math.lgamma((_TAILS + 1) / 2) - math.lgamma(_TAILS / 2) - math.log(_TAILS * math.pi) / 2
 _PRIOR_BEADS = 10
 _VARIANCE = 0.04
-_LEAST_VARIANCE = 0.005
+_LEAST_VARIANCE, _MOST_VARIANCE = 0.005, 0.12
+"""Unbounded, the variance grows until any two sentences agree. The freest translations measured have 0.1."""
 
 
 class LengthModel:
@@ -35,7 +36,7 @@ class LengthModel:
         ratio = (y.sum() + _PRIOR_BEADS * self.ratio) / (x.sum() + _PRIOR_BEADS)
         squares = np.minimum(2 * (x - y / ratio) ** 2 / (x + y / ratio + 0.1), 9 * self._variance)
         variance = (squares.sum() + _PRIOR_BEADS * _VARIANCE) / (len(beads) + _PRIOR_BEADS)
-        return LengthModel(self._a, self._b, float(ratio), max(float(variance), _LEAST_VARIANCE))
+        return LengthModel(self._a, self._b, float(ratio), float(np.clip(variance, _LEAST_VARIANCE, _MOST_VARIANCE)))
 
     def evidence(self, beads: Ints) -> Floats:
         return _evidence(beads, (self.sizes_a, self.sizes_b), (self._surprise_a, self._surprise_b), self._variance)

@@ -11,9 +11,9 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, Ints, row_numbers
+from aligner.arrays import Bools, Floats, Ints, row_numbers
 from aligner.words.association import pair_counts, values_at
-from aligner.words.corpus import Corpus, runs
+from aligner.words.corpus import runs
 
 from .lattice import LONGEST
 from .links import link_words
@@ -24,8 +24,6 @@ _MOST_CELLS = 20_000_000
 _LEAST_SHARE = 0.005
 _TRUST = 0.98
 _COMPANY = 0.5
-_UNSEEN_TOKENS = 100
-"""A word is not common just because its text is very short."""
 # The weight of a link falls with its distance from the bead's diagonal, as a Cauchy curve on a flat floor.
 _PULL = 8.0
 _FLOOR = 0.15
@@ -38,9 +36,20 @@ class Usage(NamedTuple):
     share: Floats
     """One over the occurrences that its links were counted in, smoothed."""
     rarity: Floats
-    """One over its relative frequency: a rare word that finds its translation weighs more (Ma 2006)."""
     missed: Floats
     """How often it stands in a true bead with no known translation opposite."""
+    numeric: Bools
+
+
+class WordEvidence(NamedTuple):
+    """For each bead, and as the mean of its two sides."""
+
+    gain: Floats
+    """The log likelihood ratio of the words that find a translation."""
+    loss: Floats
+    """That of the words that should have found one: 0 or less."""
+    lone_numbers: Floats
+    """How many numbers stand on one side only."""
 
 
 class Lexicon(NamedTuple):
@@ -81,8 +90,8 @@ def learn_lexicon(a: Side, b: Side, beads: Ints, prior: csr_array) -> Lexicon:
         own_a,
         own_b,
         _owed(learnt, own_starts, own_a, own_b, weights),
-        _usage(a.stems, text_a.frequencies, foreseen.sum(axis=1), prior.sum(axis=1)),
-        _usage(b.stems, text_b.frequencies, foreseen.sum(axis=0), prior.sum(axis=0)),
+        _usage(a, text_a.frequencies, foreseen.sum(axis=1), prior.sum(axis=1)),
+        _usage(b, text_b.frequencies, foreseen.sum(axis=0), prior.sum(axis=0)),
     )
 
 
@@ -96,10 +105,10 @@ def _owed(learnt: csr_array, starts: Ints, own_a: Ints, own_b: Ints, weights: Fl
     return owed.astype(np.float32)
 
 
-def _usage(text: Corpus, seen: Ints, foreseen: Floats, prior: Floats) -> Usage:
+def _usage(side: Side, seen: Ints, foreseen: Floats, prior: Floats) -> Usage:
     known = np.minimum((foreseen + np.minimum(prior, 1) / 2) / (seen + 1), 1)
-    parts = 1 / (seen + prior + 1), (len(text.tokens) + _UNSEEN_TOKENS) / (text.frequencies + 1), 1 - _TRUST * known
-    return Usage(*(part.astype(np.float32) for part in parts))
+    share, missed = 1 / (seen + prior + 1), 1 - _TRUST * known
+    return Usage(share.astype(np.float32), side.rarity, missed.astype(np.float32), side.numeric)
 
 
 class Offers(NamedTuple):
@@ -152,15 +161,15 @@ def _withdraw(lexicon: Lexicon, a: Terms, start: int, end: int, head: Ints) -> N
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def _weigh(lexicon: Lexicon, a: Terms, b: Terms, bead: Ints, offers: Offers, found_a: Floats) -> float:
-    """IBM Model 1 with a pull towards the diagonal, against unigram chance: the mean log ratio of both directions."""
+def _weigh(lexicon: Lexicon, a: Terms, b: Terms, bead: Ints, offers: Offers, found_a: Floats, out: Floats) -> None:
+    """IBM Model 1 with a pull towards the diagonal, against unigram chance: the fields of `WordEvidence`."""
     head, following, place, count = offers
     first_a, last_a, first_b, last_b = a.starts[bead[0]], a.starts[bead[1]], b.starts[bead[2]], b.starts[bead[3]]
     if first_a == last_a or first_b == last_b:
-        return 0.0
+        return
     step_a, step_b = 1 / (last_a - first_a), 1 / (last_b - first_b)
     found_a[: last_a - first_a] = 0
-    total, product = 0.0, 1.0
+    gain, loss = 1.0, 1.0
     for at in range(first_b, last_b):
         term, found = b.ids[at], 0.0
         entry = head[term]
@@ -171,21 +180,33 @@ def _weigh(lexicon: Lexicon, a: Terms, b: Terms, bead: Ints, offers: Offers, fou
             found += weight * lexicon.a.share[a.ids[place[entry]]]
             found_a[source] += weight * lexicon.b.share[term]
             entry = following[entry]
-        product *= lexicon.b.missed[term] + found * step_a * lexicon.b.rarity[term]
-        if at % 16 == 0:
-            total, product = total + math.log(product), 1.0
+        ratio = lexicon.b.missed[term] + found * step_a * b.rarity[at]
+        gain, loss = _tally(out, gain, loss, ratio, lexicon.b.numeric[term])
     for at in range(first_a, last_a):
         term = a.ids[at]
-        product *= lexicon.a.missed[term] + found_a[at - first_a] * step_b * lexicon.a.rarity[term]
-        if at % 16 == 0:
-            total, product = total + math.log(product), 1.0
-    return (total + math.log(product)) / 2
+        ratio = lexicon.a.missed[term] + found_a[at - first_a] * step_b * a.rarity[at]
+        gain, loss = _tally(out, gain, loss, ratio, lexicon.a.numeric[term])
+    out[0] += math.log(gain) / 2
+    out[1] += math.log(loss) / 2
+
+
+@njit(cache=True, fastmath=True, inline="always")
+def _tally(out: Floats, gain: float, loss: float, ratio: float, numeric: bool) -> tuple[float, float]:
+    """The two products with one more word. Logarithms are slow, so they wait until a product grows out of range."""
+    if numeric and ratio < 2:
+        out[2] += 0.5
+    gain, loss = gain * max(ratio, 1.0), loss * min(ratio, 1.0)
+    if gain > 1e200 or loss < 1e-200:
+        out[0] += math.log(gain) / 2
+        out[1] += math.log(loss) / 2
+        return 1.0, 1.0
+    return gain, loss
 
 
 @njit(cache=True)
 def word_evidence(lexicon: Lexicon, a: Terms, b: Terms, beads: Ints) -> Floats:
-    """A log likelihood ratio for each bead. It is quickest if beads with the same start in a stand together."""
-    evidence = np.zeros(len(beads))
+    """beads × the fields of `WordEvidence`. It is quickest if beads with the same start in a stand together."""
+    evidence = np.zeros((len(beads), 3))
     offers = make_room(lexicon, a, 0, 0, None)
     found_a = np.empty(LONGEST * MOST_TERMS)
     done = 0
@@ -196,7 +217,7 @@ def word_evidence(lexicon: Lexicon, a: Terms, b: Terms, beads: Ints) -> Floats:
         offers = make_room(lexicon, a, start, end, offers)
         offer(lexicon, a, start, end, offers)
         for n in range(done, until):
-            evidence[n] = _weigh(lexicon, a, b, beads[n], offers, found_a)
+            _weigh(lexicon, a, b, beads[n], offers, found_a, evidence[n])
         _withdraw(lexicon, a, start, end, offers.head)
         done = until
     return evidence

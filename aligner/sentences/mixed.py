@@ -12,10 +12,11 @@ from pseudoalign_types import Progress, no_progress
 
 from .beads import Alignment, joined
 from .mining import mine
-from .monotone import CHANCE_EVIDENCE, align
+from .monotone import align
 from .scorer import BeadScorer
 
-_TRANSLATION = 0.5
+# Set so that NTREX, kyoto and lanka-hiru count as translated, and the articles of wiki-concepts do not.
+_DOUBT, _BENEFIT, _CONVINCING, _USUAL = 0.9, 1.2, (0.3, 0.8), (0.03, 0.995)
 _FEW_BEADS = 2000
 _PART = 64
 
@@ -31,28 +32,29 @@ class MixedAlignment(NamedTuple):
 
 
 def align_or_mine(scorer: BeadScorer, *, progress: Progress = no_progress) -> MixedAlignment:
-    """Align every pair as a translation, and mine those where the result convinces for less than half of the text."""
-    a = scorer.a
+    """Align every pair as a translation, and mine those where too little of the result convinces."""
+    a, first_lengths = scorer.a, scorer.lengths
     found = align(scorer, progress=progress).above(0)
     odds = _second_opinion(scorer, found)
-    comparability = _shares(scorer, found.beads, expit(odds - CHANCE_EVIDENCE))
-    translated = comparability >= _TRANSLATION
+    comparability = _shares(scorer, found.beads, expit(odds))
+    # Among translations a weak one gets the benefit of the doubt, and among independent texts it does not.
+    translated = comparability >= np.clip(_DOUBT - _BENEFIT * comparability.mean(), *_CONVINCING)
+    # The aligner takes for granted that it reads a translation. The less that holds, the more a bead must show itself.
+    trust = logit(np.clip(comparability, 0.02, 0.999)) + logit(np.clip(translated.mean(), *_USUAL))
+    documents = a.document_of(found.beads[:, 0])
+    found = Alignment(found.beads, found.probabilities * expit(odds + trust[documents])).where(translated[documents])
     if not translated.all():
-        found = found.where(translated[a.document_of(found.beads[:, 0])])
-        mined = mine(scorer, np.flatnonzero(~translated), known=found.above(0.5).beads, progress=progress)
+        known, scorer.lengths = found.above(0.5).beads, first_lengths
+        scorer.learn(known)
+        mined = mine(scorer, np.flatnonzero(~translated), known=known, progress=progress)
+        comparability = np.where(translated, comparability, _shares(scorer, *mined))
         found = joined([found, mined])
         found = found.where(np.argsort(found.beads[:, 0]))
-        odds = _second_opinion(scorer, found)
-        shares = _shares(scorer, found.beads, found.probabilities * expit(odds - CHANCE_EVIDENCE))
-        comparability = np.where(translated, comparability, shares)
-    # The aligner takes for granted that it reads a translation. The less that holds, the more a bead must show itself.
-    trust = logit(np.clip(comparability, 0.02, 0.999))[a.document_of(found.beads[:, 0])]
-    found = Alignment(found.beads, found.probabilities * expit(odds + trust))
     return MixedAlignment(found, translated, comparability, parallelness(scorer, found.above(0.5).beads))
 
 
 def _second_opinion(scorer: BeadScorer, found: Alignment) -> Floats:
-    """Each bead's log odds by a lexicon that has not seen its part of the document.
+    """Each bead's strict score by a lexicon that has not seen its part of the document.
 
     Two unrelated articles that each repeat a name would otherwise teach it that one name translates the other.
     """
@@ -60,10 +62,10 @@ def _second_opinion(scorer: BeadScorer, found: Alignment) -> Floats:
     # More folds keep more of a small text to learn from.
     count = 5 if len(documents) < _FEW_BEADS else 2
     folds = (documents + (found.beads[:, 0] - scorer.a.documents[documents]) // _PART) % count
-    odds, judge = scorer.lengths.evidence(found.beads), copy(scorer)
+    odds, judge = np.zeros(len(documents)), copy(scorer)
     for fold in np.unique(folds):
         judge.learn(found.where(folds != fold).above(0.4).beads)
-        odds[folds == fold] += judge.of_content(found.beads[folds == fold])
+        odds[folds == fold] = judge.strictly(found.beads[folds == fold], within_subject=True)
     return odds
 
 

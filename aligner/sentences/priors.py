@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+import regex
 from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints, row_numbers, with_values
@@ -15,6 +16,7 @@ from .side import Side, Tokenize, term_of
 type ListedPair = tuple[str, str, float]
 
 _NO_VOWELS = str.maketrans("", "", "aeiou")
+_HAN = regex.compile(r"\p{Han}")
 _MOST_ALIKE = 30
 _LONGEST_ENTRY = 6
 _LISTED_COUNT = 2
@@ -22,6 +24,8 @@ _LISTED_COUNT = 2
 
 def _keys(word: str) -> list[str]:
     """Words are compared only if they share a key, which keeps the work linear in the vocabulary."""
+    if _HAN.match(word):  # Its sound is one short syllable, which looks like many a word by chance.
+        return [word]
     plain = romanized(word)
     if not plain.isalpha() or len(plain) < 4:
         return [plain if word.isalnum() else word]

@@ -8,13 +8,15 @@ from aligner.words.corpus import numbered
 
 from .beads import NO_BEADS
 from .lengths import LengthModel
-from .lexicon import learn_lexicon, word_evidence
+from .lexicon import WordEvidence, learn_lexicon, word_evidence
 from .meaning import Encode, Meaning
 from .priors import cognates
-from .side import Side
+from .side import Side, Terms
 
 _WORD_WEIGHT = 0.7
 """Below 1, since the words of a sentence are not the independent witnesses that Model 1 takes them for."""
+# By logistic regression on the planted translations of benchmarks/mining.py.
+_GAIN, _LOSS, _LONE_NUMBER, _LENGTH = 0.28, 1.5, 1.6, 0.7
 
 
 class BeadScorer:
@@ -37,9 +39,21 @@ class BeadScorer:
         self.lexicon = learn_lexicon(self.a, self.b, beads, self._prior)
         self.lengths = self.lengths.refitted(beads)
 
-    def of_content(self, beads: Ints) -> Floats:
-        """Log odds from what the sentences say: their words and, with an encoder, their meaning."""
-        return self.of_words(beads) + self.meaning.evidence(beads) if self.meaning else self.of_words(beads)
-
     def of_words(self, beads: Ints) -> Floats:
-        return _WORD_WEIGHT * word_evidence(self.lexicon, self.a.terms, self.b.terms, np.ascontiguousarray(beads))
+        """Log odds that the two sides translate each other, and are not unrelated."""
+        gain, loss, _ = self._evidence(self.a.terms, self.b.terms, beads)
+        return _WORD_WEIGHT * (gain + loss)
+
+    def strictly(self, beads: Ints, *, within_subject: bool = False) -> Floats:
+        """A score against a harder rival: the best of many sentences, which shares words too.
+
+        What tells that from a translation is less what it shares than what it lacks. `within_subject` also discounts
+        the words that any two sentences of these documents might share.
+        """
+        a, b = (side.terms_within_subject if within_subject else side.terms for side in (self.a, self.b))
+        gain, loss, lone_numbers = self._evidence(a, b, beads)
+        words: Floats = _GAIN * gain + _LOSS * loss - _LONE_NUMBER * lone_numbers
+        return words + _LENGTH * self.lengths.evidence(beads)
+
+    def _evidence(self, a: Terms, b: Terms, beads: Ints) -> WordEvidence:
+        return WordEvidence(*word_evidence(self.lexicon, a, b, np.ascontiguousarray(beads)).T)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aligner.arrays import Ints
+from aligner.arrays import Bools, Floats, Ints
 from aligner.spelling import stem, unaccented
 from aligner.words.corpus import Corpus, numbered, runs, starts_of
 
@@ -18,6 +18,10 @@ type Tokenize = Callable[[str], list[str]]
 # The words' evidence costs the product of two sentences' lengths, so only the start of a huge one is read.
 MOST_TERMS = 400
 _STEM_LETTERS = 4
+_UNSEEN_TOKENS = 100
+"""A word is not common just because its text is very short."""
+_OWN_SUBJECT = 0.3
+"""Higher costs recall on planted translations, and lower lets Wikipedia's definitions pass for translations."""
 
 # Translations keep much of their punctuation, so each kind of mark is a term, whatever its script.
 _KINDS = {
@@ -42,6 +46,8 @@ class Terms(NamedTuple):
 
     ids: Ints
     starts: Ints
+    rarity: Floats
+    """For each place, one over the chance of its term: a rare word that finds its translation weighs more (Ma 2006)."""
 
 
 @dataclass(frozen=True)
@@ -60,9 +66,25 @@ class Side:
     def __len__(self) -> int:
         return len(self.lengths)
 
-    @property
+    @cached_property
+    def rarity(self) -> Floats:
+        """One over each term's relative frequency."""
+        return ((len(self.stems.tokens) + _UNSEEN_TOKENS) / (self.stems.frequencies + 1)).astype(np.float32)
+
+    @cached_property
     def terms(self) -> Terms:
-        return Terms(self.stems.tokens, self.stems.starts)
+        return Terms(self.stems.tokens, self.stems.starts, self.rarity[self.stems.tokens])
+
+    @cached_property
+    def terms_within_subject(self) -> Terms:
+        """With a term as likely as the rest of its document makes it. Any sentence on guitars may hold "guitar",
+        and a name that stands nowhere else in the corpus is no surprise in the one article about it.
+        """
+        documents = self.document_of(self.stems.sentence_numbers)
+        _, alike, counts = np.unique(documents * len(self.stems.words) + self.stems.tokens, False, True, True)
+        within = (counts[alike] - 0.5) / (np.bincount(documents)[documents] + _UNSEEN_TOKENS)
+        chance = _OWN_SUBJECT * within + (1 - _OWN_SUBJECT) / self.terms.rarity
+        return self.terms._replace(rarity=np.minimum(1 / chance, self.terms.rarity).astype(np.float32))
 
     def characters(self, spans: Ints) -> Ints:
         """The length of each row of (start, end)."""
@@ -76,6 +98,11 @@ class Side:
 
     def document_of(self, sentences: Ints) -> Ints:
         return np.searchsorted(self.documents, sentences, side="right") - 1
+
+    @cached_property
+    def numeric(self) -> Bools:
+        """Whether each term is a number."""
+        return np.array([term[:1].isdigit() for term in self.stems.words], np.bool_)
 
     @cached_property
     def _ends(self) -> Ints:

@@ -5,18 +5,24 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import regex
+from icu4py.breakers import WordBreaker
+
 from aligner.sentences.side import Side, read_side
 from indexer.reading import limits
 from indexer.reading.kinds import MARKED_UP, kind_of, refuse_other_kinds
 from indexer.reading.pages import read_page
 from indexer.reading.text import name_of
 from indexer.reading.wrapping import join_passages
-from indexer.tokens import tokenize
+from indexer.tokens import normalize, tokenize
 from pseudoalign.lines import Lines, load_lines
-from pseudoalign_types import PseudoalignError
+from pseudoalign_types import PAIR_MARK, PseudoalignError
 
 from .namesakes import is_text, namesakes
 from .splitting import split_sentences
+
+_IDEOGRAPH = regex.compile(r"\p{Han}")
+_IDEOGRAPH_RUN = regex.compile(r"([[\p{Han}\p{Hiragana}\p{Katakana}ー]&&\p{L}]+)", regex.V1)
 
 
 class Sentences(NamedTuple):
@@ -43,8 +49,22 @@ class TextPair(NamedTuple):
     b: Sentences
 
 
+def terms_of(text: str) -> list[str]:
+    """The tokens, and after the characters of each Chinese or Japanese word the word itself, which says more."""
+    if text.isascii() or not _IDEOGRAPH.search(text):
+        return tokenize(text)
+    terms: list[str] = []
+    for place, piece in enumerate(_IDEOGRAPH_RUN.split(text)):
+        if place % 2:
+            words = WordBreaker(normalize(piece), "en")
+            terms += [term for word in words for term in ([*word, PAIR_MARK.join(word)] if word[1:] else word)]
+        elif piece:
+            terms += tokenize(piece)
+    return terms
+
+
 def read_sides(pairs: Sequence[TextPair]) -> tuple[Side, Side]:
-    return read_side([pair.a.texts for pair in pairs], tokenize), read_side([pair.b.texts for pair in pairs], tokenize)
+    return read_side([pair.a.texts for pair in pairs], terms_of), read_side([pair.b.texts for pair in pairs], terms_of)
 
 
 def read_text_pairs(a: Lines, b: Lines, langs: tuple[str, str], *, presplit: bool) -> list[TextPair]:
