@@ -14,9 +14,7 @@ _IDEOGRAPH = regex.compile(r"[\p{Han}\p{Hangul}]")
 _LETTERS_IN_IDEOGRAPH = 3
 # Letters that languages and romanisations swap for one another.
 _ALIKE_LETTERS = str.maketrans("kqzyjwgdb", "ccsiivctp", "h'`")
-# Between scripts more consonants are confused, and no vowel can be trusted.
-_ALIKE_CONSONANTS = str.maketrans("bfwgqcdzxj", "ppvkkktsss", "aeiouyh'`@-+ ")
-_SIBILANT = re.compile("ch|sh|c(?=[eiy])")
+_FOLDED_LETTERS = str.maketrans("kqzyjw", "ccciiv", "h+")
 _DOUBLED = re.compile(r"([a-z])(?=\1)")
 
 
@@ -48,7 +46,7 @@ def folded_sounds(roman: str) -> str:
     return _DOUBLED.sub("", roman.replace("ph", "f").translate(_ALIKE_LETTERS))
 
 
-def consonants(text: str) -> str:
-    """The text's romanised consonants, which a name keeps from one script to another."""
-    roman = text.translate({ord(c): re.sub("[^a-z]", "", romanized(c)) for c in set(text) if not c.isascii()})
-    return _DOUBLED.sub("", _SIBILANT.sub("s", roman.replace("x", "ks")).translate(_ALIKE_CONSONANTS))
+def folded_spelling(text: str) -> str:
+    """Romanised text, less the differences that the spellings of one word have from language to language."""
+    roman = text.translate({ord(c): re.sub("[^a-z0-9]", "", romanized(c)) for c in set(text) if not c.isascii()})
+    return _DOUBLED.sub("", roman.replace("ph", "f").translate(_FOLDED_LETTERS))

@@ -11,7 +11,7 @@ from aligner.arrays import Floats, Ints, slices
 from aligner.documents.space import Collection, Pairings, part_of
 from benchmarks.corpora import documents, gold_pairs
 from indexer.counting import count_terms
-from pseudoalign_types import NO_DAY
+from pseudoalign_types import NO_DAY, Document
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def load(name: str) -> Case:
         ordered = sorted(documents(corpus, lang), key=lambda document: places.get(document["id"], len(places)))
         days = [datetime.date.fromisoformat(d["date"][:10]).toordinal() if d.get("date") else NO_DAY for d in ordered]
         collections[lang] = Collection(
-            count_terms(f"{d.get('title', '')}\n{d['text']}" for d in ordered), np.array(days)
+            count_terms(Document(lang, d["id"], d["text"], d.get("title")) for d in ordered), np.array(days)
         )
         topics[lang] = [frozenset(document.get("topics", ())) for document in ordered]
     return Case(collections, topics, 0, len(pairs))

@@ -51,13 +51,13 @@ class Embedder:
         self, lang: str, texts: Iterable[str | Document], days: Ints, counts: TermCounts | None = None
     ) -> Collection:
         self.require(lang)
-        encoded, texts = None, (text if isinstance(text, str) else text.content for text in texts)
+        encoded = None
         if self.model.encoder:
             from .encoder import encode
 
-            encoded = encode(self.model.encoder, listed := list(map(str, texts)))
-            texts = listed
-        return Collection(count_terms(map(str, texts)) if counts is None else counts, days, encoded)
+            texts = list(texts)
+            encoded = encode(self.model.encoder, [text if isinstance(text, str) else text.content for text in texts])
+        return Collection(count_terms(texts) if counts is None else counts, days, encoded)
 
     def require(self, lang: str) -> None:
         if lang not in self.model.languages:

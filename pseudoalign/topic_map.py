@@ -13,7 +13,6 @@ from aligner.documents.space import Collection
 from aligner.saving import from_arrays
 from aligner.topics.clusters import Topics, distinctive_terms
 from aligner.topics.map import Places, lay_out, place
-from pseudoalign_types import TermCounts
 
 from .store.snapshot import Snapshot
 
@@ -113,8 +112,7 @@ def fit_topic_map(collections: Mapping[str, Collection], vectors: Mapping[str, F
 
     terms = []
     for at, (lang, chosen) in enumerate(zip(langs, rows, strict=True)):
-        counts = collections[lang].counts
-        sampled = TermCounts(counts.matrix[chosen], counts.terms)
+        sampled = collections[lang].counts.rows(chosen)
         terms.append(list(map(" ".join, distinctive_terms(sampled, numbers[languages == at], len(topics.centres)))))
     by_language = dict(zip(langs, means, strict=True))
     return TopicMap(by_language, topics, np.array(terms), points[landmarks], numbers[landmarks], places)

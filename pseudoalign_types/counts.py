@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -12,6 +12,11 @@ class TermCounts(NamedTuple):
     matrix: "csr_array"
     """How often each term stands in each text: texts × terms."""
     terms: Sequence[str]
+    prominence: "csr_array"
+    """The same pattern in float32, with each count weighted by where the term first stands: most in the title."""
+
+    def rows(self, rows: Any) -> "TermCounts":
+        return TermCounts(self.matrix[rows], self.terms, self.prominence[rows])
 
 
 def spelled(term: str) -> str:

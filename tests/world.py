@@ -21,13 +21,16 @@ def dictionary(lang, world=0):
     return ["".join(rng.choice(list(ALPHABETS[lang]), 7)) for _ in range(WORDS)]
 
 
-def news(lang, events, *, world=0, lag=0, kept=0.8):
+def news(lang, events, *, world=0, lag=0, kept=0.8, outlet=0):
     """The article on each event in one language. Its id is the event's number after the language."""
     words, documents = dictionary(lang, world), []
     zipf = 1 / np.arange(1, WORDS + 1) ** 0.7
     orders = [np.random.default_rng([world, 0, topic]).permutation(WORDS) for topic in range(TOPICS)]
     for event in events:
-        facts, writer = np.random.default_rng([world, 1, event]), np.random.default_rng([event, *lang.encode()])
+        facts, writer = (
+            np.random.default_rng([world, 1, event]),
+            np.random.default_rng([event + 10**6 * outlet, *lang.encode()]),
+        )
         meant = orders[event % TOPICS][facts.choice(WORDS, facts.integers(40, 70), p=zipf / zipf.sum())]
         tokens = [words[word] for word in meant] + [str(number) for number in facts.integers(2000, size=2)]
         told = [token for token in tokens if writer.random() < kept]

@@ -10,10 +10,9 @@ from aligner.arrays import Floats, unit_rows
 from pseudoalign_types import NO_DAY, TermCounts
 
 from .encoder_view import EncoderView
-from .profiles import PLAIN_PROFILE, SIGNED_PROFILE, Embedded, compose, in_blocks
+from .profiles import Embedded, compose, describe, in_blocks, profile_type
 from .space import Collection, Space, part_of
-from .terms.counterpart_words import digests
-from .terms.signatures import SIGNATURE, Shared, sign
+from .terms.signatures import Signer
 
 # A few words say little about a topic's style, and much about which document is meant. Tuned on debian-descriptions.
 _QUERY_TOPIC_WEIGHT = 0.1
@@ -28,13 +27,12 @@ class Embedding:
     topic_dimensions: int = 0
     """How many of the space's first dimensions are the topic block."""
     topic_weight: float = 0.0
-    shared: Mapping[str, Shared] | None = None
-    """For each language, what its signatures are made of."""
+    signers: Mapping[str, Signer] | None = None
     encoder: EncoderView | None = None
 
     @property
     def profile_type(self) -> np.dtype[np.void]:
-        return PLAIN_PROFILE if self.shared is None else SIGNED_PROFILE
+        return profile_type(len(self.space.languages), signed=self.signers is not None)
 
     def documents(self, lang: str, collection: Collection) -> Embedded:
         """With no hubness."""
@@ -45,7 +43,8 @@ class Embedding:
 
     def terms(self, lang: str, terms: Sequence[str]) -> Floats:
         """Unit rows, close for terms that translate each other; zeros for a term of which nothing is known."""
-        counts = TermCounts(eye_array(len(terms), dtype=np.int32, format="csr"), terms)
+        each = eye_array(len(terms), dtype=np.int32, format="csr")
+        counts = TermCounts(each, terms, each.astype(np.float32))
         vectors = self.space.embed(lang, Collection(counts, np.full(len(terms), NO_DAY)))
         return unit_rows(vectors[:, self.topic_dimensions :])
 
@@ -55,11 +54,8 @@ class Embedding:
                 lambda rows: self._embed(lang, part_of(collection, rows), topic_weight), len(collection), _BLOCK
             )
         topical, fine = np.hsplit(self.space.embed(lang, collection), [self.topic_dimensions])
-        blocks, signatures = [unit_rows(topical) * topic_weight**0.5, unit_rows(fine)], None
+        blocks = [unit_rows(topical) * topic_weight**0.5, unit_rows(fine)]
         if self.encoder:
             blocks.append(self.encoder.block(lang, collection))
-        if self.shared is not None:
-            sign(signatures := np.zeros(len(collection), SIGNATURE), self.shared[lang], collection.counts)
-        embedded = compose(blocks, signatures, collection.counts.matrix.sum(axis=1))
-        embedded.profiles["digest"] = digests(collection.counts)
-        return embedded
+        signatures = None if self.signers is None else self.signers[lang].sign(collection.counts)
+        return compose(blocks, describe(collection.counts, signatures, len(self.space.languages)))

@@ -11,9 +11,10 @@ from aligner.neighbours.dense import nearest
 from pseudoalign_types import Progress, no_progress
 
 from .hubness import Hubness
-from .learnt import Learnt
+from .learnt import Learnt, Unlearnt
+from .matching.candidates import Pool
 from .matching.dates import DatePriors, fit_lag_prior
-from .matching.matches import Matches, Pool, match
+from .matching.matches import Matches, match
 from .matching.routes import Route, choose_routes
 from .methods import DEFAULT_METHOD, METHODS, checked_options
 from .model import Model
@@ -29,6 +30,7 @@ class Fit:
     matches: Mapping[Route, Matches]
     held_out: bool
     """Whether the matches were scored by models that had not learnt from them."""
+    unlearnt: Mapping[str, Unlearnt]
 
 
 def fit(
@@ -47,21 +49,18 @@ def completed(training: Training, method: str, learnt: Learnt, progress: Progres
     for done, (lang, collection) in enumerate(collections.items()):
         progress("Embedding", done, len(collections))
         embedded[lang] = learnt.embedding.documents(lang, collection)
-    hubness = {
-        lang: Hubness.fit(
-            own, [each for other, each in embedded.items() if other != lang], learnt.embedding.topic_dimensions
-        )
-        for lang, own in embedded.items()
-    }
+    hubness = Hubness.fit(embedded, learnt.embedding.topic_dimensions)
+    for lang, each in embedded.items():
+        hubness.fill_in(lang, each, learnt.embedding.topic_dimensions)
     priors = {
         (a, b): fit_lag_prior(collections[a].days, collections[b].days, rows) for (a, b), rows in learnt.links.items()
     }
     dates = DatePriors(priors, 1 if learnt.matches is not None else min(1, _spread(*list(embedded.values())[:2])))
     words = {lang: KnownWords.fit(collection.counts) for lang, collection in collections.items()}
-    model = Model(method, learnt.embedding, words, hubness, dates, learnt.counterparts)
+    model = Model(method, learnt.embedding, words, hubness, dates)
     if learnt.matches is not None:
-        return Fit(model, embedded, learnt.matches, held_out=True)
-    return Fit(model, embedded, _match_vectors(training, embedded, dates), held_out=False)
+        return Fit(model, embedded, learnt.matches, held_out=True, unlearnt=learnt.unlearnt)
+    return Fit(model, embedded, _match_vectors(training, embedded, dates), held_out=False, unlearnt={})
 
 
 def _match_vectors(training: Training, embedded: Mapping[str, Embedded], dates: DatePriors) -> dict[Route, Matches]:

@@ -13,7 +13,6 @@ from .matching.dates import DatePriors
 from .methods import METHODS
 from .profiles import Embedded
 from .space import Collection, Space
-from .terms.counterpart_words import CounterpartWords
 from .terms.known_words import KnownWords
 
 
@@ -22,11 +21,9 @@ class Model:
     method: str
     embedding: Embedding
     words: Mapping[str, KnownWords]
-    hubness: Mapping[str, Hubness]
-    """These two are by language."""
+    """By language."""
+    hubness: Hubness
     dates: DatePriors
-    counterparts: Mapping[tuple[str, str], CounterpartWords]
-    """By the language of the query and that of the documents, where the two have pairs."""
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
@@ -39,7 +36,7 @@ class Model:
 
     @property
     def dimensions(self) -> int:
-        return int(self.hubness[self.languages[0]].sample.shape[1])
+        return int(self.hubness.samples[self.languages[0]].shape[1]) + self.embedding.topic_dimensions
 
     @property
     def encoder(self) -> str | None:
@@ -48,5 +45,5 @@ class Model:
     def embed(self, lang: str, collection: Collection) -> Embedded:
         """Each document's vector and profile, which depend on that document alone."""
         embedded = self.embedding.documents(lang, collection)
-        self.hubness[lang].fill_in(embedded, self.embedding.topic_dimensions)
+        self.hubness.fill_in(lang, embedded, self.embedding.topic_dimensions)
         return embedded

@@ -8,15 +8,35 @@ from numpy.typing import NDArray
 
 from aligner.arrays import Floats, Ints, slices
 from aligner.parallel import in_parallel
+from pseudoalign_types import TermCounts
 
+from .terms.numbers import NUMBERS, numbers_in
 from .terms.signatures import SIGNATURE, Signatures, sketch_errors, sketches
-
-PLAIN_PROFILE = np.dtype([("digest", "<u8"), ("length", "<f4"), ("hubness", "<f4"), ("size", "<f4")])
-"""A hash of the text's terms, its vector's length before scaling, its hubness, and the log of its number of terms."""
-SIGNED_PROFILE = np.dtype([*PLAIN_PROFILE.descr, *SIGNATURE.descr])
+from .terms.vocabulary import digests
 
 type Profiles = NDArray[Any]
-"""Records of one of those two types."""
+"""Records of a `profile_type`."""
+
+
+def profile_type(languages: int, *, signed: bool) -> np.dtype[np.void]:
+    """A text's digest, its vector's length before scaling, the log of its number of terms, its numbers, its hubness
+    for queries in each language, and its signature if the model makes any."""
+    fields = [("digest", "<u8"), ("length", "<f4"), ("size", "<f4"), ("numbers", "<u2", (NUMBERS,))]
+    return np.dtype([*fields, ("hubness", "<f2", (languages,)), *(SIGNATURE.descr if signed else ())])
+
+
+def describe(counts: TermCounts, signatures: Signatures | None, languages: int = 0) -> Profiles:
+    """All but the length and the hubness."""
+    profiles = np.zeros(counts.matrix.shape[0], profile_type(languages, signed=signatures is not None))
+    profiles["digest"], profiles["numbers"] = digests(counts), numbers_in(counts)
+    profiles["size"] = np.log1p(counts.matrix.sum(axis=1))
+    if signatures is not None:
+        profiles["ids"], profiles["weights"] = signatures["ids"], signatures["weights"]
+    return profiles
+
+
+def is_signed(profiles: Profiles) -> bool:
+    return "ids" in (profiles.dtype.names or ())
 
 
 class Embedded(NamedTuple):
@@ -25,14 +45,9 @@ class Embedded(NamedTuple):
     profiles: Profiles
 
 
-def compose(blocks: list[Floats], signatures: Signatures | None, sizes: Ints) -> Embedded:
-    """Join the blocks of a vector, each at its own weight, and the sketch of any signature."""
-    profiles = np.zeros(len(sizes), PLAIN_PROFILE if signatures is None else SIGNED_PROFILE)
-    if signatures is not None:
-        blocks = [*blocks, sketches(signatures)]
-        profiles["ids"], profiles["weights"] = signatures["ids"], signatures["weights"]
-    vectors = np.hstack(blocks, dtype=np.float32)
-    profiles["size"] = np.log1p(sizes)
+def compose(blocks: list[Floats], profiles: Profiles) -> Embedded:
+    """Join the blocks of a vector, each at its own weight, and the sketch of any signature. Fills in the lengths."""
+    vectors = np.hstack([*blocks, sketches(profiles)] if is_signed(profiles) else blocks, dtype=np.float32)
     profiles["length"] = lengths = np.sqrt(np.vecdot(vectors, vectors))
     vectors /= np.where(lengths > 0, lengths, 1)[:, None]
     return Embedded(vectors, profiles)
@@ -55,7 +70,7 @@ def similarities(queries: Profiles, candidates: Profiles, cosines: Floats) -> Fl
     """How alike the texts are. `candidates`, `cosines` and the result are queries × depth."""
     usable = np.isfinite(cosines) & (candidates["length"] > 0) & (queries["length"][:, None] > 0)
     products = np.where(usable, cosines, 0) * queries["length"][:, None] * candidates["length"]
-    if queries.dtype == SIGNED_PROFILE and len(queries):
+    if is_signed(queries) and len(queries):
         errors = in_parallel(lambda rows: sketch_errors(queries[rows], candidates[rows]), slices(len(queries), 128))
         products += np.vstack(errors)
     return np.where(usable, products, -np.inf).astype(np.float32)

@@ -7,10 +7,8 @@ from .matching.dates import lag_bins
 from .model import Model
 from .profiles import Profiles, similarities
 
-# Both were tuned on lanka-hiru.
-DATE_WEIGHT = 0.06
-"""What one unit of a date lag's log likelihood ratio adds to a score."""
-HUB_WEIGHT = 0.6
+DATE_WEIGHT = 0.08
+"""What one unit of a date lag's log likelihood ratio adds to a score. Tuned on lanka-outlets."""
 
 
 def document_scores(
@@ -18,7 +16,7 @@ def document_scores(
 ) -> Floats:
     """Queries × depth: the scores of documents against their candidates, each given as profiles and days."""
     dates = DATE_WEIGHT * model.dates.scale * model.dates.between(*langs)[lag_bins(own[1][:, None], found[1])]
-    hubness = HUB_WEIGHT * (found[0]["hubness"] - model.hubness[langs[1]].usual)
+    hubness = found[0]["hubness"][..., model.languages.index(langs[0])]
     scores: Floats = (similarities(own[0], found[0], cosines) + dates - hubness) / (1 + model.embedding.topic_weight)
     return scores
 
@@ -27,7 +25,4 @@ def text_scores(
     model: Model, langs: tuple[str, str], own: tuple[Profiles, TermCounts], found: Profiles, cosines: Floats
 ) -> Floats:
     """Queries × depth: the scores of free texts against their candidates."""
-    scores = similarities(own[0], found, cosines)
-    if langs in model.counterparts:
-        model.counterparts[langs].reorder(own[1], found["digest"], scores)
-    return scores
+    return similarities(own[0], found, cosines)

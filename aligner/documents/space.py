@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
-from scipy.sparse import vstack
+from scipy.sparse import csr_array, vstack
 
 from aligner.arrays import Bools, Floats, Ints, column_counts
 from pseudoalign_types import TermCounts
@@ -65,9 +65,9 @@ class Training:
 
 def counts_of(counts: TermCounts, rows: Ints) -> TermCounts:
     """Some rows, with only the terms that they use."""
-    matrix = counts.matrix[rows]
+    matrix, terms, prominence = counts.rows(rows)
     used = np.flatnonzero(column_counts(matrix))
-    return TermCounts(matrix[:, used], [counts.terms[column] for column in used.tolist()])
+    return TermCounts(matrix[:, used], [terms[column] for column in used.tolist()], prominence[:, used])
 
 
 def part_of(collection: Collection, rows: Ints) -> Collection:
@@ -77,5 +77,9 @@ def part_of(collection: Collection, rows: Ints) -> Collection:
 
 def stack_counts(first: TermCounts, second: TermCounts) -> TermCounts:
     columns = {term: column for column, term in enumerate(dict.fromkeys([*first.terms, *second.terms]))}
-    moved = [move_columns(c.matrix, np.array([columns[t] for t in c.terms]), len(columns)) for c in (first, second)]
-    return TermCounts(vstack(moved, format="csr"), list(columns))
+    places = [np.array([columns[term] for term in each.terms]) for each in (first, second)]
+
+    def stacked(*matrices: csr_array) -> csr_array:
+        return vstack([move_columns(*each, len(columns)) for each in zip(matrices, places, strict=True)], format="csr")
+
+    return TermCounts(stacked(first.matrix, second.matrix), list(columns), stacked(first.prominence, second.prominence))

@@ -69,7 +69,7 @@ def strongest(matrix: csr_array, slots: int) -> tuple[NDArray[np.int64], Floats]
     """
     # One sort of packed keys: the row, then the value in falling order, then the column.
     rows = row_numbers(matrix).astype(np.int64)
-    values = matrix.data.astype(np.float16).view(np.uint16)
+    values = np.minimum(matrix.data, 60_000).astype(np.float16).view(np.uint16)
     keys = np.sort(rows << 40 | (~values).astype(np.int64) << 24 | matrix.indices)
     ranks = np.arange(len(keys)) - matrix.indptr[rows]
     kept = ranks < slots

@@ -7,7 +7,7 @@ _MOST_REMEMBERED = 1 << 19
 
 
 class TermSpeller(dict[str, str]):
-    """Gives what `index_terms` gives, in another order. No term spans a space, and most words have come before."""
+    """Gives what `index_terms` gives. No term spans a space, and most words have come before."""
 
     def spell(self, text: str) -> str:
         """The terms, parted by one space or more. Empty if there is none."""

@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from aligner.arrays import Bools, Floats, Ints, sample_rows
-from aligner.documents.matching.matches import CONFIDENT, Matches, Pool, match
+from aligner.documents.matching.candidates import Pool
+from aligner.documents.matching.matches import CONFIDENT, Matches, match
 from aligner.documents.matching.routes import MOST_QUERIES, Route
 from aligner.documents.space import NO_PAIRS, Pairings, pairs_among, pairs_between
+from aligner.documents.terms.vocabulary import originals
 from aligner.neighbours.ivf import nearest_approximately
 from aligner.saving import as_arrays, from_arrays
 from pseudoalign.search.sources import EmbeddedSource
@@ -74,10 +77,29 @@ class PairTable:
         self.known = np.unique(np.vstack([given[self._allowed(given)], right]), axis=0)
 
     def listed(self, least: float = CONFIDENT) -> Scored:
-        """The known pairs, and after them the found ones of at least this confidence."""
+        """The known pairs, then the found ones of at least this confidence, then those of exact copies."""
         rows, confidence = self._unknown()
         kept = confidence >= least
-        return Scored(np.vstack([self.known, rows[kept]]), np.concatenate([np.ones(len(self.known)), confidence[kept]]))
+        rows, confidence = np.vstack([self.known, rows[kept]]), np.append(np.ones(len(self.known)), confidence[kept])
+        for side in range(2):
+            copies, places = self._copies(side, rows)
+            rows, confidence = np.vstack([rows, copies]), np.append(confidence, confidence[places])
+        return Scored(rows, confidence)
+
+    @cached_property
+    def _originals(self) -> list[Ints]:
+        return [originals(shelf.profile_field("digest")) for shelf in self.shelves]
+
+    def _copies(self, side: int, rows: Ints) -> tuple[Ints, Ints]:
+        """The pairs that give each unpaired copy on one side the partner of its twin, and the place of that twin."""
+        first = self._originals[side]
+        places = np.full(len(first), -1)
+        places[first[rows[::-1, side]]] = np.arange(len(rows))[::-1]
+        copies = np.setdiff1d(np.flatnonzero(places[first] >= 0), rows[:, side])
+        places = places[first[copies]]
+        pairs = rows[places]
+        pairs[:, side] = copies
+        return pairs[self._allowed(pairs)], places[self._allowed(pairs)]
 
     def _unknown(self) -> Scored:
         """One-to-one pairs of the documents that are in no known pair, the most confident first."""
@@ -102,20 +124,27 @@ class PairTable:
     def _match(self, late: Sequence[Ints] | None) -> Scored:
         """Match everything, or the late documents together with enough others to calibrate by."""
         prior = self._source.embedder.model.dates.between(*(shelf.lang for shelf in self.shelves))
-        a, b = map(self._pool, self.shelves)
+        kept = [np.flatnonzero(first == np.arange(len(first))) for first in self._originals]
+        a, b = map(self._pool, self.shelves, kept)
         queries = None
         if late and len(a.days) > MOST_QUERIES:
-            nearby = nearest_approximately(b.vectors[late[1]], a.vectors, _NEARBY).rows
-            queries = np.unique(np.concatenate([late[0], nearby.ravel(), sample_rows(len(a.days), MOST_QUERIES)]))
-        matches = match(a, b, prior, self.known, self._refused, queries)
+            new_a, new_b = (np.flatnonzero(np.isin(rows, some)) for rows, some in zip(kept, late, strict=True))
+            nearby = nearest_approximately(b.vectors[new_b], a.vectors, _NEARBY).rows
+            queries = np.unique(np.concatenate([new_a, nearby.ravel(), sample_rows(len(a.days), MOST_QUERIES)]))
+        known, refused = (
+            np.column_stack([np.searchsorted(kept[n], self._originals[n][pairs[:, n]]) for n in range(2)])
+            for pairs in (self.known, self._refused)
+        )
+        matches = match(a, b, prior, known, refused, queries)
+        pairs = np.column_stack([rows[side] for rows, side in zip(kept, matches.pairs.T, strict=True)])
         # Languages that `align` tied need not prove it again.
         tied = self._saved is not None and len(self._saved.pairs) > 0
-        kept = slice(None if tied or matches.reliable else 0)
-        return Scored(matches.pairs[kept], matches.confidence[kept])
+        listed = slice(None if tied or matches.reliable else 0)
+        return Scored(pairs[listed], matches.confidence[listed])
 
-    def _pool(self, shelf: Shelf) -> Pool:
-        vectors, profiles = shelf.embedded()
-        return Pool(vectors[:, self._source.embedder.model.embedding.topic_dimensions :], profiles, shelf.days)
+    def _pool(self, shelf: Shelf, rows: Ints) -> Pool:
+        vectors, profiles = shelf.embedded(rows if len(rows) < len(shelf) else None)
+        return Pool(vectors[:, self._source.embedder.model.embedding.topic_dimensions :], profiles, shelf.days[rows])
 
     def _trust(self, shelf: Shelf) -> Floats:
         """For each document, the confidence of the best pair that the model learnt it from, or 1 if there is none."""

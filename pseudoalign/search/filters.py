@@ -74,7 +74,10 @@ def passing_rows(shelf: Shelf, filter: Filter) -> Bools:
 
 def _period(period: Period) -> tuple[datetime.date, datetime.date]:
     from indexer.reading.dates import parse_period
+    from indexer.reading.times import read_time
 
+    if read_time(period) is not None:
+        raise PseudoalignError(f"--since and --until take whole days, and {str(period)!r} has a time. Give its day.")
     return parse_period(str(period))
 
 

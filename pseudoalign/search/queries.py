@@ -103,7 +103,7 @@ def _like_batch(source: CandidateSource, document: Document, wanted: Selection) 
     if wanted.within is not None and not document.date:
         raise PseudoalignError(f"--within needs a date, and the document {document.id!r} has none.")
     model, days = source.embedder.model, np.array([document.day])
-    collection = source.embedder.collection(document.lang, [document.content], days)
+    collection = source.embedder.collection(document.lang, [document], days)
     embedded = model.embedding.documents(document.lang, collection)
     if not embedded.vectors.any():
         _log.warning("The document %r has no known word.", document.id)

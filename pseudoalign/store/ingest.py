@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from aligner.documents.profiles import Embedded
+from indexer.counting import OPENING, with_prominence
+from indexer.lucene.postings import Counted
 from indexer.lucene.terms import TermSpeller
 from pseudoalign_types import Document, Key, Progress, PseudoalignError, TermCounts
 
@@ -19,7 +21,7 @@ from .segments import StoredDocument
 from .shelves import Column
 from .transaction import Transaction
 
-type Embed = Callable[[str, Iterable[str], Array, TermCounts], Embedded | None]
+type Embed = Callable[[str, Iterable[Document], Array, TermCounts], Embedded | None]
 """Given a language, and texts with their days and counts. None if the language is not aligned."""
 
 # A chunk goes to Lucene in one call. Chunks gather into a batch, which becomes a segment for each of its languages.
@@ -57,12 +59,15 @@ def ingest(
     with _seen_table() as seen:
         for chunk in _chunks(_first_sightings(documents, seen, tally)):
             changed = _replace_stored(transaction, chunk, tally)
-            terms = [speller.spell(incoming.document.content) for incoming in changed]
+            parts = [(speller.spell(each.document.title or ""), speller.spell(each.document.text)) for each in changed]
+            terms = [f"{title} {text}" if title else text for title, text in parts]
             if "" in terms:
                 tally.empty += terms.count("")
                 tally.first_empty = tally.first_empty or changed[terms.index("")].where
             tally.written.update(incoming.document.lang for incoming in changed)
-            batches.add(changed, terms)
+            batches.add(
+                changed, terms, [(title, " ".join(text.split(None, OPENING)[:OPENING])) for title, text in parts]
+            )
             done += len(chunk)
             progress("Indexing", done, None)
     batches.finish()
@@ -136,52 +141,63 @@ def _replace_stored(transaction: Transaction, chunk: list[_Incoming], tally: Tal
     return [chunk[number] for number in np.flatnonzero(~unchanged).tolist()]
 
 
+@dataclass
+class _Batch:
+    langs: list[str] = field(default_factory=list)
+    records: list[StoredDocument] = field(default_factory=list)
+    starts: list[tuple[str, str]] = field(default_factory=list)
+    """The terms of each document's title and opening, joined by spaces."""
+    size: int = 0
+
+
 class _Batches:
     """While Lucene counts one batch, the next is being read."""
 
     def __init__(self, transaction: Transaction, embed: Embed | None) -> None:
-        self._transaction = transaction
-        self._embed = embed
-        self._langs: list[str] = []
-        self._records: list[StoredDocument] = []
-        self._size = 0
-        self._counting: tuple[list[str], list[StoredDocument], Callable[[], TermCounts]] | None = None
+        self._transaction, self._embed = transaction, embed
+        self._batch = _Batch()
+        self._counting: tuple[_Batch, Callable[[], Counted]] | None = None
 
-    def add(self, chunk: list[_Incoming], terms: list[str]) -> None:
+    def add(self, chunk: list[_Incoming], terms: list[str], starts: list[tuple[str, str]]) -> None:
         if not chunk:
             return
         keys: list[Key] = [incoming.document.key for incoming in chunk]
-        if len(self._records) >= _WORTH_A_SEGMENT and self._langs[-1] != keys[-1].lang and len(set(self._langs)) == 1:
+        langs = self._batch.langs
+        if len(langs) >= _WORTH_A_SEGMENT and langs[-1] != keys[-1].lang and len(set(langs)) == 1:
             self._turn_over()  # One language has ended, and can be counted while the next is read.
         self._transaction.lucene.add(zip(keys, terms, strict=True))
-        self._langs += [key.lang for key in keys]
-        self._records += [incoming.record for incoming in chunk]
-        self._size += sum(incoming.record.size for incoming in chunk)
-        if len(self._records) >= segments.MOST_DOCUMENTS or self._size >= segments.MOST_BYTES:
+        batch = self._batch
+        batch.langs += [key.lang for key in keys]
+        batch.records += [incoming.record for incoming in chunk]
+        batch.starts += starts
+        batch.size += sum(incoming.record.size for incoming in chunk)
+        if len(batch.records) >= segments.MOST_DOCUMENTS or batch.size >= segments.MOST_BYTES:
             self._turn_over()
 
     def finish(self) -> None:
-        while self._records or self._counting:
+        while self._batch.records or self._counting:
             self._turn_over()
 
     def _turn_over(self) -> None:
         counted = self._counting
-        self._counting = (self._langs, self._records, self._transaction.lucene.flush()) if self._records else None
-        self._langs, self._records, self._size = [], [], 0
+        self._counting = (self._batch, self._transaction.lucene.flush()) if self._batch.records else None
+        self._batch = _Batch()
         if counted:
-            self._store(counted[0], counted[1], counted[2]())
+            self._store(counted[0], counted[1]())
 
-    def _store(self, langs: list[str], records: list[StoredDocument], counts: TermCounts) -> None:
-        if counts.matrix.shape[0] != len(records):
-            raise RuntimeError(f"Lucene holds {counts.matrix.shape[0]} of a batch of {len(records)} documents.")
-        for lang, numbers in _by_language(langs).items():
-            own = [records[number] for number in numbers]
-            own_counts = segments.own_terms(TermCounts(counts.matrix[numbers], counts.terms))
-            days = np.array([record.day for record in own], np.int32)
-            texts = (Document(lang, "", record.text.decode(), record.title.decode()).content for record in own)
-            self._transaction.add(
-                lang, own, own_counts, self._embed(lang, texts, days, own_counts) if self._embed else None
+    def _store(self, batch: _Batch, counted: Counted) -> None:
+        if counted.matrix.shape[0] != len(batch.records):
+            raise RuntimeError(f"Lucene holds {counted.matrix.shape[0]} of a batch of {len(batch.records)} documents.")
+        for lang, numbers in _by_language(batch.langs).items():
+            own = [batch.records[number] for number in numbers]
+            titles, openings = (
+                (batch.starts[n][0].split() for n in numbers),
+                (batch.starts[n][1].split() for n in numbers),
             )
+            counts = with_prominence(*segments.own_terms(counted.matrix[numbers], counted.terms), titles, openings)
+            days = np.array([record.day for record in own], np.int32)
+            texts = (Document(lang, "", record.text.decode(), record.title.decode()) for record in own)
+            self._transaction.add(lang, own, counts, self._embed(lang, texts, days, counts) if self._embed else None)
 
 
 def _by_language(langs: Iterable[str]) -> dict[str, list[int]]:

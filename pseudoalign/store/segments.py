@@ -7,10 +7,12 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import orjson
+from scipy.sparse import csr_array
 from xxhash import xxh3_64_intdigest
 
 from pseudoalign_types import NO_DAY, Document, TermCounts
 
+from .clocks import clock_of, time_of
 from .commit import SegmentFiles
 from .packs import Array, Arrays, narrowed, pack_strings, unpack_strings
 
@@ -29,6 +31,7 @@ class StoredDocument(NamedTuple):
     text: bytes
     fields: bytes
     day: int
+    clock: int
     digest: int
     """Equal for two versions that say the same."""
     facets: tuple[int, ...]
@@ -37,6 +40,7 @@ class StoredDocument(NamedTuple):
     @classmethod
     def of(cls, document: Document) -> Self:
         title, text, day = (document.title or "").encode(), document.text.encode(), document.day
+        clock = clock_of(document.time)
         fields = canonical = b""
         facets: tuple[int, ...] = ()
         if document.fields:
@@ -45,8 +49,8 @@ class StoredDocument(NamedTuple):
             canonical = orjson.dumps(given, option=orjson.OPT_SORT_KEYS)
             facets = tuple([_facet(*leaf) for name, value in given.items() for leaf in _leaves(name, value)])
         # The byte 0xff stands in no UTF-8 text.
-        digest = xxh3_64_intdigest(b"\xff".join((title, text, canonical)), day)
-        return cls(document.id.encode(), title, text, fields, day, digest, facets)
+        digest = xxh3_64_intdigest(b"\xff".join((title, text, canonical)), day + (clock << 32))
+        return cls(document.id.encode(), title, text, fields, day, clock, digest, facets)
 
     @property
     def size(self) -> int:
@@ -58,14 +62,15 @@ def hashes_of(strings: Iterable[bytes]) -> Array:
 
 
 def build_segment(records: Sequence[StoredDocument], serials: Array, counts: TermCounts) -> Arrays:
-    """`counts` are as `own_terms` gives them."""
+    """The terms of `counts` are as `own_terms` gives them."""
     terms = [term.encode() for term in counts.terms]
-    ids, titles, texts, fields, days, digests, facets = zip(*records, strict=True)
+    ids, titles, texts, fields, days, clocks, digests, facets = zip(*records, strict=True)
     id_hashes = hashes_of(ids)
     by_hash = np.argsort(id_hashes, kind="stable")
     arrays: dict[str, Array] = {
         "serials": serials.astype(np.int64),
         "days": np.array(days, np.int32),
+        "clocks": np.array(clocks, np.int32),
         "digests": np.array(digests, np.uint64),
         "id_hashes": id_hashes[by_hash],
         "id_places": narrowed(by_hash),
@@ -74,6 +79,7 @@ def build_segment(records: Sequence[StoredDocument], serials: Array, counts: Ter
         "term_hashes": hashes_of(terms),
         **pack_strings("terms", terms),
         "counts": narrowed(counts.matrix.data),
+        "counts.prominence": counts.prominence.data.astype(np.float16),
         "counts.columns": narrowed(counts.matrix.indices),
         "counts.starts": narrowed(counts.matrix.indptr),
     }
@@ -82,11 +88,11 @@ def build_segment(records: Sequence[StoredDocument], serials: Array, counts: Ter
     return arrays
 
 
-def own_terms(counts: TermCounts) -> TermCounts:
+def own_terms(matrix: csr_array, terms: Sequence[str]) -> tuple[csr_array, list[str]]:
     """Keep the terms in use, in order of hash: an order that all segments share, and join in with no text compared."""
-    used = np.flatnonzero(np.bincount(counts.matrix.indices, minlength=len(counts.terms)))
-    used = used[np.argsort(hashes_of(counts.terms[column].encode() for column in used.tolist()), kind="stable")]
-    return TermCounts(counts.matrix.tocsc()[:, used].tocsr(), [counts.terms[column] for column in used.tolist()])
+    used = np.flatnonzero(np.bincount(matrix.indices, minlength=len(terms)))
+    used = used[np.argsort(hashes_of(terms[column].encode() for column in used.tolist()), kind="stable")]
+    return matrix.tocsc()[:, used].tocsr(), [terms[column] for column in used.tolist()]
 
 
 class Segment:
@@ -127,9 +133,11 @@ class Segment:
 
     def documents(self, places: Array) -> list[Document]:
         columns = zip(*(self.strings(name, places) for name in _STRINGS), strict=True)
+        dates = map(date_of, self.arrays["days"][places].tolist())
+        times = map(time_of, self.arrays["clocks"][places].tolist())
         return [
-            Document(self.lang, id, text, title or None, date_of(day), orjson.loads(fields) if fields else {})
-            for (id, title, text, fields), day in zip(columns, self.arrays["days"][places].tolist(), strict=True)
+            Document(self.lang, id, text, title or None, date, orjson.loads(fields) if fields else {}, time)
+            for (id, title, text, fields), date, time in zip(columns, dates, times, strict=True)
         ]
 
     def find(self, ids: Sequence[str], hashes: Array) -> Iterable[tuple[int, int]]:
@@ -156,8 +164,8 @@ class Segment:
             mask &= has
         return mask[self.live]
 
-    def postings(self, places: Array) -> tuple[Array, Array, Array]:
-        """The counts and columns of these documents, end to end, and how many each document has."""
+    def postings(self, places: Array) -> tuple[Array, Array, Array, Array]:
+        """The counts, prominence and columns of these documents, end to end, and how many each document has."""
         starts = self.arrays["counts.starts"]
         firsts = starts[places].astype(np.int64)
         lengths = starts[1:][places].astype(np.int64) - firsts
@@ -165,7 +173,8 @@ class Segment:
             picked: slice | Array = slice(firsts[0], firsts[-1] + lengths[-1])
         else:
             picked = np.repeat(firsts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
-        return self.arrays["counts"][picked], self.arrays["counts.columns"][picked], lengths
+        counts, prominence, columns = (self.arrays[f"counts{part}"][picked] for part in ("", ".prominence", ".columns"))
+        return counts, prominence, columns, lengths
 
 
 def date_of(day: int) -> datetime.date | None:

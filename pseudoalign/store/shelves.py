@@ -43,6 +43,10 @@ class Shelf:
         rows = slice(None) if rows is None else rows
         return Embedded(Column(self, "vectors")[rows], Column(self, "profiles")[rows])
 
+    def profile_field(self, name: str) -> Array:
+        """One field of every profile, which is far less to read than all of them."""
+        return np.concatenate([segment.arrays["profiles"][name][segment.live] for segment in self.segments])
+
     @cached_property
     def days(self) -> Array:
         return Column(self, "days")[:]
@@ -90,17 +94,23 @@ class Shelf:
         """What Lucene counted, as int32. The columns are the terms that these rows hold, in order of their hashes."""
         parts = list(self.locate(rows))
         if not parts:
-            return TermCounts(csr_array((0, 0), dtype=np.int32), [])
+            return TermCounts(csr_array((0, 0), dtype=np.int32), [], csr_array((0, 0), dtype=np.float32))
         segments = [segment for segment, _, _ in parts]
-        counts, columns, lengths = zip(*(segment.postings(places) for segment, places, _ in parts), strict=True)
+        counts, prominence, columns, lengths = zip(
+            *(segment.postings(places) for segment, places, _ in parts), strict=True
+        )
         terms, moves = _join_terms(segments, columns)
         starts = np.cumsum(np.concatenate([[0], *lengths]))
         kind = np.int32 if starts[-1] < 2**31 else np.int64
         moved = np.concatenate([move[some] for move, some in zip(moves, columns, strict=True)], dtype=kind)
-        data = np.concatenate(counts, dtype=np.int32)
-        matrix = csr_array((data, moved, starts.astype(kind)), shape=(len(starts) - 1, len(terms)))
-        order = np.concatenate([numbers for _, _, numbers in parts])
-        return TermCounts(matrix if (np.diff(order) > 0).all() else matrix[np.argsort(order)], terms)
+        matrix, weights = (
+            csr_array(
+                (np.concatenate(data, dtype=dtype), moved, starts.astype(kind)), shape=(len(starts) - 1, len(terms))
+            )
+            for data, dtype in ((counts, np.int32), (prominence, np.float32))
+        )
+        order, found = np.concatenate([numbers for _, _, numbers in parts]), TermCounts(matrix, terms, weights)
+        return found if (np.diff(order) > 0).all() else found.rows(np.argsort(order))
 
     def locate(self, rows: Rows) -> Iterator[tuple[Segment, Array, Array]]:
         """For each segment that holds some of `rows`: their places there, and their numbers in `rows`."""

@@ -9,13 +9,16 @@ from itertools import combinations
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from aligner.arrays import Floats, Ints
+from aligner.arrays import Floats, Ints, unit_rows
 from aligner.documents.space import Pairings
 from aligner.parallel import for_each
 
+from .held_out import capped
 from .ridge import Ridge
 
-_ITERATIONS = 2
+# Tuned on wiki-concepts.
+_ITERATIONS = 1
+_LEANING = 0.5
 
 type _Document = tuple[str, int]
 
@@ -60,23 +63,30 @@ def join_groups(known: Pairings, mined: Pairings, most: float = math.inf) -> Gro
 
 
 def group_points(groups: Groups, ridges: Mapping[str, Ridge], dimensions: int) -> Floats:
-    """Orthonormal columns that every language can predict well: generalised CCA, stopped after a few iterations.
+    """Groups × dimensions: what each language's regression aims at.
 
-    Run to the end, it would keep only the broadest directions and lose what tells two close groups apart.
+    A group's point is a direction of its own, leaning towards the groups that its documents resemble. Of these
+    directions, those are kept that the languages predict best.
     """
+    targets = np.zeros((groups.count, groups.count), np.float32)
+    for lang, ridge in ridges.items():
+        targets[np.ix_(groups.numbers[lang], groups.numbers[lang])] += capped(ridge.held_out())
+    targets = _LEANING * unit_rows(targets)
+    np.fill_diagonal(targets, 1)
     if groups.count <= dimensions:
-        return np.eye(groups.count, dtype=np.float32)
-    points: Floats = np.random.default_rng(0).standard_normal((groups.count, dimensions), np.float32)
+        return targets
+    basis: Floats = np.random.default_rng(0).standard_normal((groups.count, dimensions), np.float32)
     members = np.bincount(np.concatenate(list(groups.numbers.values()))).astype(np.float32)[:, None]
+    # Run to the end, this would keep only the broadest directions and lose what tells two close groups apart.
     for _ in range(_ITERATIONS):
-        predicted = np.zeros_like(points)
-        for lang, fitted in for_each(partial(_fitted, groups, ridges, points), ridges).items():
+        predicted = np.zeros_like(basis)
+        for lang, fitted in for_each(partial(_fitted, groups, ridges, targets @ basis), ridges).items():
             predicted[groups.numbers[lang]] += fitted
-        predicted /= members
+        predicted = targets.T @ (predicted / members)
         gram = (predicted.T @ predicted).astype(np.float64)
         gram[np.diag_indices_from(gram)] += 1e-5 * gram.diagonal().max() + 1e-12
-        points = solve_triangular(np.linalg.cholesky(gram).astype(np.float32), predicted.T, lower=True).T
-    return np.ascontiguousarray(points)
+        basis = solve_triangular(np.linalg.cholesky(gram).astype(np.float32), predicted.T, lower=True).T
+    return targets @ basis
 
 
 def _fitted(groups: Groups, ridges: Mapping[str, Ridge], points: Floats, lang: str) -> Floats:

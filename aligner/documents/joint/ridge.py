@@ -6,17 +6,18 @@ import numpy as np
 from scipy.linalg import inv
 from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, Ints, column_counts, sample_rows, scale_columns, slices, unit_sparse_rows
-from aligner.documents.terms.features import damped, idf, subwords, text_vectors
+from aligner.arrays import Floats, Ints, column_counts, sample_rows, scale_columns, slices, unit_rows, unit_sparse_rows
+from aligner.documents.terms.features import idf, subwords, term_weights, text_vectors
 from aligner.neighbours.sparse import dot_products
 from aligner.parallel import sparse_dot
 from pseudoalign_types import TermCounts
 
-# Tuned on lanka-hiru, libreoffice-help and kyoto.
-RIDGE = 2.0
-_IDF_POWER = 0.9
+# Tuned on wiki-concepts and lanka-hiru.
+RIDGE = 1.5
+_IDF_POWER = 0.75
 _MOST_FEATURES = 1 << 17
 _SAMPLE = 16_384
+_SKETCH = 256
 
 
 class TfidfFeatures:
@@ -24,8 +25,8 @@ class TfidfFeatures:
 
     def __init__(self, counts: TermCounts) -> None:
         vocabulary, of_terms = subwords(counts.terms).own_matrix()
-        self._counts = counts.matrix
-        sample = damped(self._counts[sample_rows(self._counts.shape[0], _SAMPLE)]) @ of_terms
+        self._prominence = counts.prominence
+        sample = term_weights(self._prominence[sample_rows(self._prominence.shape[0], _SAMPLE)]) @ of_terms
         frequencies = column_counts(sample)
         kept = np.sort(np.argsort(-frequencies, kind="stable")[: min(_MOST_FEATURES, np.count_nonzero(frequencies))])
         weights = np.zeros(len(vocabulary), np.float32)
@@ -36,11 +37,26 @@ class TfidfFeatures:
         self.mean = (mean / (np.linalg.norm(mean) + 1e-9)).astype(np.float32)
 
     def features(self, rows: Ints) -> csr_array:
-        return unit_sparse_rows(damped(self._counts[rows]) @ self._of_terms)
+        return unit_sparse_rows(term_weights(self._prominence[rows]) @ self._of_terms)
+
+    def sketches(self) -> Floats:
+        """Documents × `_SKETCH`: a random projection of their features, less the mean direction, at unit length."""
+        signs = np.where(self.vocabulary & np.uint64(_SKETCH), -1, 1).astype(np.float32)
+        hashed = csr_array(
+            (signs, (self.vocabulary % np.uint64(_SKETCH)).astype(np.int32), np.arange(len(signs) + 1)),
+            (len(signs), _SKETCH),
+        )
+        of_terms, mean = self._of_terms @ hashed, self.mean @ hashed
+
+        def sketch(rows: slice) -> Floats:
+            sums = (term_weights(self._prominence[rows]) @ of_terms).toarray()
+            return unit_rows(sums - np.outer(sums @ mean / (mean @ mean + 1e-9), mean)).astype(np.float16)
+
+        return np.vstack([sketch(rows) for rows in slices(self._prominence.shape[0], 8192)])
 
     def project(self, rows: Ints, feature_vectors: Floats) -> Floats:
         """`features(rows) @ feature_vectors` up to scale."""
-        return text_vectors(self._counts[rows], self._of_terms, feature_vectors)
+        return text_vectors(self._prominence[rows], self._of_terms, feature_vectors)
 
 
 @dataclass(frozen=True)
@@ -50,18 +66,24 @@ class Ridge:
     postings: csr_array
     """Features × training documents."""
     mean: Floats
-    ridge: float
+    ridge: Floats
+    """For each training document, as a column."""
     inverse: Floats
     """Of the kernel plus the ridge."""
 
     @classmethod
-    def of(cls, language: TfidfFeatures, rows: Ints, ridge: float = RIDGE) -> "Ridge":
+    def of(cls, language: TfidfFeatures, rows: Ints, ridge: float | Floats = RIDGE) -> "Ridge":
         features = language.features(rows)
         postings, along_mean = features.T.tocsr(), features @ language.mean
         kernel = dot_products(features, postings)
         kernel -= np.outer(along_mean, along_mean)
         kernel[np.diag_indices_from(kernel)] += ridge
-        return cls(postings, language.mean, ridge, inv(kernel, overwrite_a=True, check_finite=False, assume_a="pos"))
+        return cls(
+            postings,
+            language.mean,
+            np.full(len(rows), ridge, np.float32)[:, None],
+            inv(kernel, overwrite_a=True, check_finite=False, assume_a="pos"),
+        )
 
     def coefficients(self, features: csr_array) -> Floats:
         """Each text as a weighted sum of the training documents."""
@@ -72,6 +94,12 @@ class Ridge:
     def fitted(self, targets: Floats) -> Floats:
         """What the regression predicts for its own training documents."""
         return targets - self.ridge * (self.inverse @ targets)
+
+    def held_out(self) -> Floats:
+        """Each training document as a weighted sum of the others, up to scale."""
+        weights = -self.inverse
+        np.fill_diagonal(weights, 0)
+        return weights
 
     def feature_vectors(self, targets: Floats) -> Floats:
         vectors = sparse_dot(self.postings, self.inverse @ targets)

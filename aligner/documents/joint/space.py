@@ -47,4 +47,4 @@ class JointSpace:
         weights = csr_array(
             (of_terms.data * table.scales[of_terms.indices], columns, of_terms.indptr), (of_terms.shape[0], len(used))
         )
-        return unit_rows(text_vectors(collection.counts.matrix, weights, table.vectors[used]))
+        return unit_rows(text_vectors(collection.counts.prominence, weights, table.vectors[used]))

@@ -23,12 +23,12 @@ class _Feature(NamedTuple):
 # In the order of the columns. Tuned on lanka-hiru, libreoffice-help and kyoto.
 _FEATURES = {
     # It always counts, or an easy collection's pairs could be judged by the numbers that most of them share.
-    "margin over the rivals": _Feature(1.0, 0.3, 0.01),
-    "margin over the best rival": _Feature(0.5, 0, 0.01),
+    "margin over the potentials": _Feature(1.0, 0.3, 0.1),
+    "margin over the best rival": _Feature(0.3, 0, 0.1),
+    "margin over the usual rival": _Feature(0.3, 0, 0.1),
     # It may count against a pair: at equal margins and agreement, a high score marks documents of one template.
-    "score": _Feature(0, -20, 0.01),
-    "agreement of terms": _Feature(0, 0, 0.05),
-    "agreement of concepts": _Feature(0.5, 0, 0.01),
+    "score": _Feature(0, -20, 0.1),
+    "agreement of numbers": _Feature(0.3, 0.2, 0.1),
     "agreement of dates": _Feature(0, 0, 0.5),
     "agreement of lengths": _Feature(0, 0, 0.05),
 }

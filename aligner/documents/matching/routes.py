@@ -14,7 +14,10 @@ _HUBS = 2
 
 
 def choose_routes(sizes: Mapping[str, int], known: Pairings) -> list[Route]:
-    """Each language meets the two best-connected ones, and the one with which it has most known pairs."""
+    """Each language meets the two best-connected ones, and the one with which it has most known pairs.
+
+    The routes of the best-connected language come first.
+    """
 
     def pairs(a: str, b: str) -> int:
         return len(pairs_between(known, a, b))
@@ -27,4 +30,5 @@ def choose_routes(sizes: Mapping[str, int], known: Pairings) -> list[Route]:
             met.add((closest, lang))
     # A small language asks, since more of its documents have a partner. Otherwise the hub asks, with the same
     # documents each time, so that the groups found span many languages.
-    return sorted((b, a) if sizes[b] < min(sizes[a], 4 * MOST_QUERIES) else (a, b) for a, b in met)
+    met_in_order = sorted(met, key=lambda langs: sorted(map(order.index, langs)))
+    return [(b, a) if sizes[b] < min(sizes[a], 4 * MOST_QUERIES) else (a, b) for a, b in met_in_order]

@@ -1,4 +1,4 @@
-"""What a term is made of: itself, pieces of its spelling, and its sound in any script."""
+"""What a term is made of: itself, and pieces of its spelling in its own script or in any."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from aligner.arrays import Bools, Floats, Ints, column_counts, with_values
+from aligner.arrays import Floats, Ints, column_counts, with_values
 from aligner.parallel import sparse_dot
-from aligner.spelling import consonants, stem
+from aligner.spelling import folded_spelling
 from pseudoalign_types import PAIR_MARK
 
 from .vocabulary import Hashes, hash_terms, look_up
 
-_STEM_LETTERS = 5
+_SUBWORDS = (4,)
 
 
 class Features(NamedTuple):
@@ -40,25 +40,24 @@ def whole_terms(terms: Sequence[str]) -> Features:
     return Features(np.arange(len(terms)), hash_terms(terms), len(terms))
 
 
-def stems(terms: Sequence[str]) -> Features:
-    """The first five letters of each word."""
-    return whole_terms([stem(term, _STEM_LETTERS) for term in terms])
-
-
 def subwords(terms: Sequence[str]) -> Features:
-    """Each term and the 3- and 4-grams of each word, which stand in for a stemmer in any language."""
-    words = np.flatnonzero(_are_words(terms))
+    """Each term and the 4-grams of each word, which stand in for a stemmer in any language."""
+    words = np.flatnonzero([len(term) > 2 and PAIR_MARK not in term and term[0] > "9" for term in terms])
     spelt = "".join(f"<{terms[word]}>\n" for word in words.tolist())
-    parts = [whole_terms(terms)[:2], *(_grams(spelt, words, size) for size in (3, 4))]
-    owners, hashes = map(np.concatenate, zip(*parts, strict=True))
-    return Features(owners, hashes, len(terms))
+    return _joined([whole_terms(terms)[:2], *(_grams(spelt, words, size) for size in _SUBWORDS)], len(terms))
 
 
-def skeletons(terms: Sequence[str]) -> Features:
-    """The 4-grams of each word's romanised consonants, which a name keeps from one script to another."""
-    words = np.flatnonzero(_are_words(terms))
-    spelt = "".join(f"<{terms[word]}>\n" for word in words.tolist())
-    return Features(*_grams(consonants(spelt), words, 4), len(terms))
+def spellings(terms: Sequence[str]) -> Features:
+    """What a term may have in common with one of another language: its folded spelling, whole and in 3- and 4-grams.
+
+    A character of a script without spaces stands only for itself. A pair of them also has the n-grams of its sound.
+    """
+    spelt = folded_spelling(
+        "".join(f"{t}\n" if PAIR_MARK in t else "\n" if len(t) == 1 and t > "9" else f"<{t}>\n" for t in terms)
+    )
+    lines, owners = spelt.split("\n"), np.arange(len(terms))
+    whole = hash_terms([line if line[:1] == "<" else term for term, line in zip(terms, lines, strict=False)])
+    return _joined([(owners, whole), *(_grams(spelt, owners, size) for size in (3, 4))], len(terms))
 
 
 def idf(frequencies: Floats | Ints, documents: int, smoothing: float = 0.5) -> Floats:
@@ -71,19 +70,24 @@ def damped(counts: csr_array) -> csr_array:
     return with_values(counts, 1 + np.log(counts.data.astype(np.float32)))
 
 
-def text_vectors(counts: csr_array, of_terms: csr_array, feature_vectors: Floats) -> Floats:
+def term_weights(prominence: csr_array) -> csr_array:
+    return with_values(prominence, np.sqrt(prominence.data))
+
+
+def text_vectors(prominence: csr_array, of_terms: csr_array, feature_vectors: Floats) -> Floats:
     """The sum of each text's features' vectors, by way of its terms' vectors: those are several times fewer.
 
     The shapes are texts × terms, terms × features and features × d.
     """
-    used = np.flatnonzero(column_counts(counts))
-    if len(used) < counts.shape[1]:
-        counts, of_terms = counts[:, used], of_terms[used]
-    return sparse_dot(damped(counts), sparse_dot(of_terms, feature_vectors))
+    used = np.flatnonzero(column_counts(prominence))
+    if len(used) < prominence.shape[1]:
+        prominence, of_terms = prominence[:, used], of_terms[used]
+    return sparse_dot(term_weights(prominence), sparse_dot(of_terms, feature_vectors))
 
 
-def _are_words(terms: Sequence[str]) -> Bools:
-    return np.fromiter((len(t) > 2 and PAIR_MARK not in t and t[0] > "9" for t in terms), np.bool_, len(terms))
+def _joined(parts: list[tuple[Ints, Hashes]], terms: int) -> Features:
+    owners, hashes = map(np.concatenate, zip(*parts, strict=True))
+    return Features(owners, hashes, terms)
 
 
 def _grams(lines: str, owners: Ints, size: int) -> tuple[Ints, Hashes]:

@@ -17,7 +17,7 @@ def hash_terms(terms: Sequence[str]) -> Hashes:
     return np.fromiter(map(xxh3_64_intdigest, map(str.encode, terms)), np.uint64, len(terms))
 
 
-def look_up(vocabulary: Hashes, hashes: Hashes) -> Ints:
+def look_up(vocabulary: Ints, hashes: Ints) -> Ints:
     """The place of each hash in the sorted `vocabulary`, or -1."""
     if not len(vocabulary):
         return np.full(len(hashes), -1)
@@ -42,3 +42,16 @@ def bag_hashes(hashes: Hashes, counts: csr_array) -> Hashes:
     """A hash of each row's bag of terms, whatever the order of the columns. `hashes` are those of the columns."""
     found: Hashes = counts.astype(np.uint64) @ hashes
     return found
+
+
+def digests(counts: TermCounts) -> Hashes:
+    """Equal for exact copies: texts with the same terms in the same places."""
+    weights = counts.prominence
+    bits = weights.data.astype(np.float16).view(np.uint16)
+    return bag_hashes(hash_terms(counts.terms), csr_array((bits, weights.indices, weights.indptr), weights.shape))
+
+
+def originals(digests: Hashes) -> Ints:
+    """For each text, the first row that is a copy of it: mostly its own."""
+    _, firsts, copies = np.unique(digests, return_index=True, return_inverse=True)
+    return firsts[copies]

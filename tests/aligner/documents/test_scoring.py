@@ -5,8 +5,8 @@ import pytest
 
 from aligner.documents import embedding, fitting
 from aligner.documents.hubness import Hubness
-from aligner.documents.profiles import compose
-from aligner.documents.scoring import document_scores, text_scores
+from aligner.documents.profiles import compose, describe
+from aligner.documents.scoring import document_scores
 from aligner.documents.space import Collection, Training
 from indexer.counting import count_terms
 from tests.world import news
@@ -29,15 +29,19 @@ def fitted(training):
 
 
 def test_a_document_near_everything_is_a_hub():
-    others = compose([np.eye(3, dtype=np.float32)], None, np.ones(3))
-    own = compose([np.array([[1, 0, 0], [0.6, 0.6, 0.5]], np.float32)], None, np.ones(2))
-    assert Hubness.fit(own, [others], 0).usual == pytest.approx(0.55)
-    assert own.profiles["hubness"] == pytest.approx([0.5, 0.6])
+    def embedded(vectors):
+        return compose([np.array(vectors, np.float32)], describe(count_terms(map(str, range(len(vectors)))), None, 2))
+
+    own = embedded([[1, 0, 0, 0], [0, 0, 0, 1], [0.6, 0.6, 0.5, 0]])
+    Hubness.fit({"a": own, "b": embedded(np.eye(4)[:3])}, 0).fill_in("a", own, 0)
+    within, across = own.profiles["hubness"].T
+    assert not within.any()
+    assert across[1] < 0 < across[2]
 
 
 def test_of_two_equal_candidates_the_hub_ranks_lower(fitted):
     own, found = fitted.embedded["en"].profiles[:1], fitted.embedded["ru"].profiles[[[0, 0]]]
-    found["hubness"] = [0.9, 0.1]
+    found["hubness"] = [[0.9, 0], [0.1, 0.9]]
     days = np.zeros((1, 2), int)
     [[hub, other]] = document_scores(fitted.model, ("en", "ru"), (own, days[:, 0]), (found, days), np.full((1, 2), 0.5))
     assert other > hub
@@ -57,15 +61,6 @@ def test_dates_count_less_where_scores_lie_close_together(training, fitted):
 
     assert gain(1) == pytest.approx(4 * gain(0.25), rel=1e-3)
     assert gain(1) > 0
-
-
-def test_a_counterparts_words_lift_a_candidate_and_one_with_none_keeps_its_score(fitted):
-    query = Collection(count_terms([news("en", [7])[0]["text"]]), np.zeros(1, int))
-    own, found = fitted.model.embedding.queries("en", query).profiles, fitted.embedded["ru"].profiles[[[3, 110, 7]]]
-    arguments = ("en", "ru"), (own, query.counts), found, np.array([[0.5, 0.45, 0.4]], np.float32)
-    plain = text_scores(replace(fitted.model, counterparts={}), *arguments)[0]
-    assert plain[0] > plain[2]
-    assert text_scores(fitted.model, *arguments)[0].tolist() == plain[::-1].tolist()
 
 
 def test_embedding_in_blocks_changes_nothing(training, fitted, monkeypatch):

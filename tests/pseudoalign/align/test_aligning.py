@@ -1,4 +1,5 @@
 import random
+import re
 
 import numpy as np
 import pytest
@@ -91,14 +92,57 @@ def test_flawed_input_costs_little(tmp_path, documents, known):
     assert sum(map(is_right, found)) >= 0.97 * max(len(found), len(TESTED))
 
 
-def test_a_near_duplicate_does_not_cost_a_story_its_pair(tmp_path):
+def test_a_near_duplicate_does_not_cost_an_event_its_pair(tmp_path):
     twins = [d | {"id": d["id"].replace("ru", "tw")} for d in news("ru", range(40, 100), kept=0.75)]
     workspace, _ = aligned(tmp_path, both() + twins, KNOWN)
     found = [pair for pair in workspace.pairs() if not pair.known]
     assert sum(map(is_right, found)) >= 0.95 * max(len(found), len(TESTED))
 
 
-def test_a_few_stories_in_common_are_found_with_no_known_pairs(tmp_path):
+def test_exact_copies_change_nothing_and_get_their_originals_partners(tmp_path):
+    plain, _ = aligned(tmp_path / "plain", both())
+    copies = [d | {"id": f"{d['id']}+"} for d in news("en", range(0, 240, 2)) + news("ru", range(0, 240, 3))]
+    workspace, _ = aligned(tmp_path / "copied", both() + copies)
+    expected = {(pair.id_a, pair.id_b) for pair in plain.pairs()}
+    copied = {document["id"] for document in copies}
+    expected |= {(f"{a}+", b) for a, b in expected if f"{a}+" in copied} | {
+        (a, f"{b}+") for a, b in expected if f"{b}+" in copied
+    }
+    assert {(pair.id_a, pair.id_b) for pair in workspace.pairs()} == expected
+    assert len(expected) > 400
+    workspace.index([news("ru", [7])[0] | {"id": "late"}])
+    assert {pair.id_b for pair in workspace.pairs() if pair.id_a == "en7"} == {"ru7", "late"}
+
+
+def test_several_outlets_do_not_cost_an_event_its_pairs(tmp_path):
+    documents = [
+        d | {"id": f"{d['id']}/{n}"}
+        for lang in ("en", "ru")
+        for n in range(3)
+        for d in news(lang, range(100), outlet=n)
+    ]
+    workspace, _ = aligned(tmp_path, documents)
+    pairs = workspace.pairs()
+    right = [pair for pair in pairs if pair.id_a[2:-2] == pair.id_b[2:-2]]
+    assert len(right) >= 0.97 * len(pairs)
+    assert len({pair.id_a[:-2] for pair in right}) >= 95
+
+
+def test_reports_from_one_template_with_other_numbers_are_not_sure_pairs(tmp_path):
+    rng = random.Random(0)
+    reports = [
+        document
+        | {"id": f"t{n}", "text": document["text"] + "".join(f" {rng.randrange(99)}" for _ in range(4)), "date": None}
+        for document in news("en", [999]) + news("ru", [999])
+        for n in range(60)
+    ]
+    workspace, _ = aligned(tmp_path, both() + [r | {"text": re.sub(r" \d{3,}", "", r["text"])} for r in reports])
+    sure = workspace.pairs(min_confidence=0.9)
+    assert sum(pair.id_a[0] == "t" for pair in sure) <= 3
+    assert len(sure) > 220
+
+
+def test_a_few_events_in_common_are_found_with_no_known_pairs(tmp_path):
     workspace, report = aligned(tmp_path, news("en", range(600)) + news("ru", range(570, 1170), kept=0.95))
     assert report.untied == []
     assert sum(map(is_right, found := workspace.pairs())) >= 0.8 * max(len(found), 30)
@@ -150,7 +194,8 @@ def test_tiny_and_identical_collections_pair_nothing_by_chance(tmp_path, texts):
     workspace, _ = aligned(tmp_path, documents)
     assert workspace.pairs() == []
     workspace.align([("en", "0", "de", "0")])
-    assert [pair[:4] for pair in workspace.pairs()] == [("de", "0", "en", "0")]
+    assert [pair[:4] for pair in workspace.pairs() if pair.known] == [("de", "0", "en", "0")]
+    assert len(workspace.pairs()) == 2 * texts.count(texts[0]) - 1
     assert all(np.isfinite(hit.score) for hit in workspace.search(texts[0], lang="en"))
 
 

@@ -1,8 +1,7 @@
 import numpy as np
 
 from aligner.arrays import unit_rows
-from aligner.documents.joint.groups import join_groups
-from aligner.documents.joint.held_out import HeldOut
+from aligner.documents.joint.held_out import HeldOut, capped
 from aligner.documents.joint.ridge import RIDGE, Ridge, TfidfFeatures
 from indexer.counting import count_terms
 from tests.world import news
@@ -18,9 +17,8 @@ def test_zeroing_a_documents_own_coefficient_is_leaving_it_out():
 
 
 def test_many_documents_get_the_same_held_out_vectors_as_few():
-    language, rows = TfidfFeatures(count_terms(d["text"] for d in news("en", range(60)))), np.arange(60)
-    groups = join_groups({("en", "ru"): np.column_stack([rows[::2]] * 2)}, {})
-    ridge = Ridge.of(language, groups.rows["en"])
-    few, many = (HeldOut(language, groups, "en", ridge, count).vectors(rows) for count in (60, 10**6))
+    features, rows = TfidfFeatures(count_terms(d["text"] for d in news("en", range(60)))), np.arange(60)
+    few, many = (HeldOut(features, rows[::2], count).vectors(rows) for count in (60, 10**6))
     np.testing.assert_allclose(few, many, atol=1e-4)
     assert not few[::2].diagonal().any()
+    np.testing.assert_allclose(capped(Ridge.of(features, rows[::2]).held_out()), few[::2], atol=1e-4)

@@ -166,7 +166,7 @@ def test_the_saved_model_is_bounded():
 def test_a_vector_is_the_space_and_nothing_else(method):
     fitted = fitting.fit(Training(collections(TWO), LINKS), method, asdict(METHODS[method][1]))
     np.testing.assert_allclose(fitted.embedded["x"].vectors, fit(method).embed("x", collection(TWO["x"])), atol=1e-4)
-    assert fitted.embedded["x"].profiles.itemsize == 20
+    assert "ids" not in fitted.embedded["x"].profiles.dtype.names
 
 
 def test_too_many_dimensions_are_refused():

@@ -1,9 +1,9 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aligner.documents.terms.signatures import KINDS, SIGNATURE, agreement, sketch_errors, sketches
+from aligner.documents.terms.signatures import SIGNATURE, Signer, Spelling, sketch_errors, sketches
+from indexer.counting import count_terms
 
 seeds = st.integers(0, 1000)
 
@@ -19,13 +19,11 @@ def test_sketch_errors_restore_the_exact_product(seed):
     np.testing.assert_allclose(sketches(signatures) @ sketches(signatures).T + errors, dense @ dense.T, atol=1e-4)
 
 
-@given(seeds)
-def test_agreement_is_what_two_signatures_share_less_what_only_one_has(seed):
-    rng, slots = np.random.default_rng(seed), KINDS["concepts"].slots
-    a, b = signatures = np.zeros((2, 3), SIGNATURE)
-    signatures["ids"] = rng.integers(200, size=signatures["ids"].shape)
-    signatures["weights"] = rng.standard_normal(signatures["weights"].shape) / 10
-    for of_a, of_b, found in zip(a, b, agreement(a, b, "concepts"), strict=True):
-        dense = [np.bincount(each["ids"][slots], each["weights"][slots], 200) for each in (of_a, of_b)]
-        squares = sum(np.square(each["weights"][slots], dtype=float).sum() for each in (of_a, of_b)) / 2
-        assert found == pytest.approx((dense[0] @ dense[1] - squares / 2) / (squares + 0.02), abs=1e-4)
+def test_a_rare_shared_name_outweighs_a_common_word_and_what_only_one_language_has():
+    english, german = count_terms(["so Oslo", "so what", "so when"]), count_terms(["so Oslo", "so gut", "so bald"])
+    own, other = Spelling(english), Spelling(german)
+    signer = Signer.fit(own, [(other, 1)])
+    signatures = signer.sign(english)
+    assert signatures.tobytes() == signer.sign_all(own).tobytes()
+    products = sketches(signatures) @ sketches(Signer.fit(other, [(own, 1)]).sign(german)).T
+    assert products[0, 0] > 5 * np.abs(products[1:]).max()

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aligner.arrays import unit_rows
-from aligner.documents.matching.matches import Pool, _lengths_left
+from aligner.documents.matching.candidates import Pool, _lengths_left
 
 seeds = st.integers(0, 1000)
 
@@ -16,7 +16,7 @@ def test_rivals_are_compared_without_either_ones_own_group(seed):
     for own_columns in (rows, rng.permutation(6)):
         vectors = rng.uniform(0.5, 1, (6, 12)).astype(np.float32)
         vectors[rows, own_columns] = 0
-        pools.append(Pool(unit_rows(vectors), None, rows, own_columns))
+        pools.append(Pool(unit_rows(vectors), None, rows, own_columns=own_columns))
     a, b = pools
     lengths = _lengths_left(a, rows[:, None], b, rows) * _lengths_left(b, rows, a, rows[:, None])
     for (i, j), cosine in np.ndenumerate(a.vectors @ b.vectors.T / lengths):
