@@ -1,0 +1,1 @@
+"""Stories: the documents on one event, in every language."""
