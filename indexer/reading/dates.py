@@ -30,7 +30,7 @@ _TIMESTAMP = re.compile(
 )
 _SHORT_TIMESTAMP = re.compile(rf"(\d\d){_MONTH_DAY_HOUR}[0-5]\d[0-5]\d")
 _ANY_ORDER = re.compile(rf"(\d\d?)[-/. ] ?(\d\d?)[-/. ] ?(\d{{4}}|\d\d?)\.?{_TIME}")
-_EPOCH = re.compile(r"(\d{9,10})(?:\d{3}){0,3}(?:\.\d+)?")
+EPOCH = re.compile(r"(\d{9,10})(?:\d{3}){0,3}(?:\.\d+)?")
 _MONTH_OR_YEAR = re.compile(r"(\d{4})(?:[-/.](\d\d?))?")
 
 
@@ -112,7 +112,7 @@ def _timestamps(text: str, lang: str | None) -> set[datetime.date]:
     if match := _TIMESTAMP.fullmatch(text):
         year, month, day = map(int, match.groups())
         days.add(gregorian(year, month, day, lang))
-    elif match := _EPOCH.fullmatch(text):  # Seconds, or thousandths and so on of them.
+    elif match := EPOCH.fullmatch(text):  # Seconds, or thousandths and so on of them.
         days.add(datetime.datetime.fromtimestamp(int(match[1]), datetime.UTC).date())
         if max(days).year > latest_year():
             raise PseudoalignError(f"the date {text} would be in {max(days).year} as Unix time: write it as 2024-03-31")

@@ -37,6 +37,7 @@ def read_documents(sources: Sources, layout: Layout, *, known_languages: Collect
         detect_lang=layout.detect_lang,
         date_column="" if layout.date_column == "" else None,
         date_order=layout.date_order,
+        timezone=layout.timezone,
         rename_langs=layout.rename_langs,
     )
     given = None if layout.detect_lang else layout.lang
@@ -81,7 +82,7 @@ def _as_record(number: int, document: Document) -> Record:
         "lang": document.lang,
         "text": document.text,
         "title": document.title,
-        "date": document.date,
+        "date": document.moment or document.date,
     }
     return {**document.fields, **own}, f"record {number}"
 

@@ -21,6 +21,8 @@ class Layout:
     lang_column: str | None = None
     date_order: str | None = None
     """How to read 01/02/03: "dmy", "mdy" or "ymd"."""
+    timezone: str | None = None
+    """Such as "Asia/Colombo": the zone whose day a time falls on. By default a day stays as it is written."""
     rename_langs: Mapping[str, str] = field(default_factory=dict)
     """Such as {"en-US": "en"}. A tag renamed to itself stays apart from its plain language."""
     encoding: str = "utf-8"
@@ -37,5 +39,6 @@ class LayoutOptions(TypedDict, total=False):
     date_column: str | None
     lang_column: str | None
     date_order: str | None
+    timezone: str | None
     rename_langs: Mapping[str, str]
     encoding: str

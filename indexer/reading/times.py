@@ -7,6 +7,8 @@ import zoneinfo
 
 from pseudoalign_types import PseudoalignError
 
+from .dates import EPOCH
+
 _ZONE = r"\s*(?P<utc>Z\b|UTC?\b|GMT\b)?\s*(?P<offset>[+-]\d\d?(?::?\d\d)?\b)?"
 _CLOCKS = [
     re.compile(rf"{clock}(?:[.,]?\d+)?\s*(?:(?P<half>[ap])\.?m\b\.?)?{_ZONE}", re.I)
@@ -16,7 +18,6 @@ _CLOCKS = [
         r"(?<=.{8})(?<=[T ])(?P<hour>\d\d?)(?:\.|(?<=T\d\d))(?P<minute>\d\d)(?:\.?(?P<second>\d\d))?(?!\d)",
     )
 ]
-_EPOCH = re.compile(r"(\d{9,10})(?:\d{3}){0,3}(?:\.\d+)?")
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?", re.I)
 
 
@@ -24,7 +25,7 @@ def read_time(value: object) -> datetime.time | None:
     """To the second, of a value that `read_date` accepts. Midnight with no zone is how spreadsheets write a day."""
     text = unicodedata.normalize("NFKC", str(value)[:100]).strip()
     if not (match := next(filter(None, (clock.search(text) for clock in _CLOCKS)), None)):
-        epoch = _EPOCH.fullmatch(text)
+        epoch = EPOCH.fullmatch(text)
         is_epoch = epoch and not re.match(r"(19|20|25)\d\d[01]", text)
         return datetime.datetime.fromtimestamp(int(epoch[1]), datetime.UTC).timetz() if epoch and is_epoch else None
     hour, minute, second = (int(match[part] or 0) for part in ("hour", "minute", "second"))

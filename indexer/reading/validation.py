@@ -17,6 +17,7 @@ from .detection import detect_language
 from .languages import check_distinct, fold_language, plain_tag
 from .layout import Layout
 from .records import Record, fold_name
+from .times import in_zone, read_time, read_zone
 from .values import plain, read_field, read_id, read_prose
 
 _log = logging.getLogger("pseudoalign.reading")
@@ -52,6 +53,7 @@ class Validator:
         self._layout = layout
         self._named: dict[str, str | None] = {role: getattr(layout, f"{role}_column") for role in USUAL_NAMES}
         self._renames = {plain_tag(old): fold_language(new) for old, new in layout.rename_langs.items()}
+        self._zone = None if layout.timezone is None else read_zone(layout.timezone)
         self._known = set(known_languages)
         self._langs: dict[str, str] = {}
         self._columns: dict[tuple[Any, ...], _Columns] = {}
@@ -96,7 +98,7 @@ class Validator:
                 on_invalid(f"{where}: {error}")
                 continue
             waiting.append((Located(document, where), readings))
-            yield from _settled(waiting, order)
+            yield from map(self._in_zone, _settled(waiting, order))
             if len(waiting) > _MOST_WAITING:
                 break
         if waiting:
@@ -122,6 +124,13 @@ class Validator:
                 _log.warning("Documents that give their language as %s keep it: --lang is for those with none.", lang)
             self._langs[tag] = lang
         return self._langs[tag]
+
+    def _in_zone(self, located: Located) -> Located:
+        document = located.document
+        if not (self._zone and document.date and document.time):
+            return located
+        date, time = in_zone(document.date, document.time, self._zone)
+        return Located(dataclasses.replace(document, date=date, time=time), located.where)
 
     def _values(self, record: Mapping[Any, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         keys = tuple(record)
@@ -165,6 +174,7 @@ class Validator:
             title or None,
             date if isinstance(date, datetime.date) else None,
             {key: value for key, given in fields.items() if (value := read_field(given)) is not None},
+            read_time(written) if date else None,
         )
         _check_size(document)
         return document, None if isinstance(date, datetime.date) else date

@@ -29,6 +29,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "date_column": {"metavar": "NAME", "help": "The column of dates, or '' for none.  [default: date]"},
     "lang_column": {"metavar": "NAME", "help": "The column of languages, or '' for none.  [default: lang]"},
     "date_order": {"type": click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False), "help": "How to read 01/02/03."},
+    "timezone": {
+        "metavar": "ZONE",
+        "help": "Whose day a time falls on, such as Asia/Colombo.  [default: as written; UTC for Unix time]",
+    },
     "rename_langs": {
         "metavar": "OLD=NEW",
         "multiple": True,

@@ -13,11 +13,11 @@ import pyarrow.parquet as pq
 
 from pseudoalign_types import Progress
 
-from .shelves import Shelf
+from .shelves import Column, Shelf
 
 _ROW_GROUP = 16384
 _OWN = {"lang": pa.string(), "id": pa.string(), "title": pa.string(), "text": pa.string(), "date": pa.date32()}
-_VECTOR = "vector"
+_VECTOR, _TIME = "vector", "date.time"
 _EXACT = 2**53  # The largest whole numbers that a float holds.
 _TYPES = (
     ({"text"}, pa.string()),
@@ -32,6 +32,8 @@ def write_parquet(path: Path, shelves: Sequence[Shelf], model: str | None, progr
     """With vectors if `model` is their fingerprint. The file appears only when it is whole."""
     fields = _field_types(shelves)
     columns = [*_OWN.items(), *((_column_name(name), kind or pa.string()) for name, kind in fields.items())]
+    if timed := any(Column(shelf, "clocks")[:].any() for shelf in shelves):
+        columns.insert(len(_OWN), (_TIME, pa.string()))
     schema = pa.schema(columns)
     if model:
         schema = pa.schema([*columns, (_VECTOR, pa.list_(pa.float32()))], {"pseudoalign.model": model})
@@ -41,7 +43,7 @@ def write_parquet(path: Path, shelves: Sequence[Shelf], model: str | None, progr
         with pq.ParquetWriter(partial, schema, compression="zstd", use_dictionary=["lang"]) as writer:
             for shelf in shelves:
                 for rows in shelf.blocks(_ROW_GROUP):
-                    values = _values(shelf, rows, fields) + ([_vectors(shelf, rows)] if model else [])
+                    values = _values(shelf, rows, fields, timed=timed) + ([_vectors(shelf, rows)] if model else [])
                     writer.write_table(pa.table(values, schema=schema))
                     done += rows.stop - rows.start
                     progress("Exporting", done, total)
@@ -50,9 +52,11 @@ def write_parquet(path: Path, shelves: Sequence[Shelf], model: str | None, progr
         partial.unlink(missing_ok=True)
 
 
-def _values(shelf: Shelf, rows: slice, fields: dict[str, Any]) -> list[Any]:
+def _values(shelf: Shelf, rows: slice, fields: dict[str, Any], *, timed: bool) -> list[Any]:
     documents = shelf.documents(rows)
     columns = [[getattr(document, name) for document in documents] for name in _OWN]
+    if timed:
+        columns.append([document.time.isoformat() if document.time else None for document in documents])
     for name, kind in fields.items():
         values = [document.fields.get(name) for document in documents]
         columns.append(values if kind else [None if value is None else orjson.dumps(value) for value in values])
@@ -93,4 +97,4 @@ def _kind(value: Any) -> str:
 
 
 def _column_name(field: str) -> str:
-    return f"fields.{field}" if field in _OWN or field == _VECTOR or field.startswith("fields.") else field
+    return f"fields.{field}" if field in _OWN or field in (_VECTOR, _TIME) or field.startswith("fields.") else field

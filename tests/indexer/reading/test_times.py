@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexer.reading.dates import read_date
+from indexer.reading.documents import Layout, read_documents
 from indexer.reading.times import in_zone, read_time, read_zone
 from pseudoalign_types import PseudoalignError
 
@@ -56,3 +57,20 @@ def test_a_time_with_no_zone_stays_on_its_day():
 def test_an_unknown_zone_is_refused(name):
     with pytest.raises(PseudoalignError, match="Asia/Colombo"):
         read_zone(name)
+
+
+@pytest.mark.parametrize(
+    ("written", "zone", "read"),
+    [
+        (1710453909, None, "2024-03-14T22:05:09+00:00"),
+        (1710453909, "Asia/Colombo", "2024-03-15T03:35:09+05:30"),
+        ("2024-03-15T01:00:00+02:00", None, "2024-03-15T01:00:00+02:00"),
+        ("2024-03-15T01:00:00Z", "-05:00", "2024-03-14T20:00:00-05:00"),
+        ("15/03/2024 01:00", "America/Lima", "2024-03-15T01:00:00-05:00"),
+        ("2024-03-15", "America/Lima", "2024-03-15"),
+    ],
+)
+def test_documents_keep_their_time_and_fall_on_the_zones_day(written, zone, read):
+    ((document, _),) = read_documents([{"id": 1, "lang": "en", "text": "a", "date": written}], Layout(timezone=zone))
+    assert ((document.moment or document.date).isoformat(), str(document.date)) == (read, read[:10])
+    assert next(read_documents([document], Layout())).document == document

@@ -192,6 +192,15 @@ def test_info(dated):
     assert (whole["languages"][1]["undated"], whole["model"]) == (2, None)
 
 
+def test_the_time_of_day_is_stored_and_exported(workspace, tmp_path):
+    dates = ["2020-01-02T09:30+02:00", "2020-01-02"]
+    workspace.index({"id": n, "lang": "en", "text": "a", "date": date} for n, date in enumerate(dates))
+    assert workspace.index(workspace.documents()).unchanged == 2
+    workspace.export(tmp_path / "out.parquet")
+    assert pq.read_table(tmp_path / "out.parquet").to_pydict()["date.time"] == ["09:30:00+02:00", None]
+    assert workspace.index([{"id": 0, "lang": "en", "text": "a", "date": "2020-01-02T09:31+02:00"}]).replaced == 1
+
+
 def test_export_gives_each_field_a_column_that_keeps_its_values(workspace, tmp_path):
     first = {"n": 1, "x": 1, "tags": ["a"], "mixed": "1", "vector": "own", "big": 2**60 + 1, "date": "2020-01-02"}
     second = {"n": 2, "x": 0.5, "mixed": {"k": 1}, "big": 0.5, "ok": True}
