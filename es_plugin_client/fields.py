@@ -1,5 +1,6 @@
 """What is stored for a document, and how it is mapped."""
 
+import datetime
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -23,6 +24,9 @@ FORMAT = 1
 
 LONGEST_VALUE = 4096
 """Longer values of the user's fields are kept, but not indexed: Lucene refuses a term of over 32,766 bytes."""
+_LABEL = 120
+_MIDDAY = datetime.time(10, 30, tzinfo=datetime.UTC)
+"""Kibana shows dates in the browser's zone. At this time the day is the same from Hawaii to New Zealand."""
 
 
 class StoredVector(NamedTuple):
@@ -46,6 +50,13 @@ class MapPlace(NamedTuple):
     y: float
 
 
+class StoryFields(NamedTuple):
+    story: str
+    story_title: str
+    story_size: int
+    story_langs: Sequence[str]
+
+
 class PublishedDocument(NamedTuple):
     """A document to publish."""
 
@@ -53,6 +64,7 @@ class PublishedDocument(NamedTuple):
     embedding: StoredVector | None = None
     place: MapPlace | None = None
     counterparts: Sequence[Counterpart] = ()
+    story: StoryFields | None = None
 
 
 class KnnHit(NamedTuple):
@@ -90,6 +102,13 @@ def published_properties(dimensions: int) -> Json:
         "text": text,
         # One mapping whatever the names and types, so that no two documents can clash.
         "fields": {"type": "flattened", "ignore_above": LONGEST_VALUE, "depth_limit": 1000},
+        "time": {"type": "date"},
+        "day": {"type": "date"},
+        "story": keyword,
+        "story_title": keyword | {"ignore_above": LONGEST_VALUE},
+        "story_label": keyword,
+        "story_size": {"type": "integer"},
+        "story_langs": keyword,
         "topic": keyword,
         "topic_id": {"type": "integer"},
         "map": {"properties": {"x": number, "y": number}},
@@ -109,9 +128,13 @@ def searched_source(document: Document, embedding: StoredVector | None) -> Json:
 
 
 def published_source(entry: PublishedDocument) -> Json:
-    document, embedding, place, counterparts = entry
+    document, embedding, place, counterparts, story = entry
     source = searched_source(document, embedding)
     source |= {"title": document.title, "text": document.text, "fields": dict(document.fields) or None}
+    source |= {"time": document.moment, "day": document.date and datetime.datetime.combine(document.date, _MIDDAY)}
+    if story:
+        # For charts. The id is part of it since a daily column has the same title every day.
+        source |= story._asdict() | {"story_label": f"{story.story_title[:_LABEL]} ({story.story})"}
     if place:
         position = {"x": round(place.x, 3), "y": round(place.y, 3)}
         source |= {"topic": place.topic, "topic_id": place.topic_id, "map": position}

@@ -18,6 +18,7 @@ _SEARCH_SOURCE = "kibanaSavedObjectMeta.searchSourceJSON"
 # The shapes below are those of Kibana 8.9, which later versions migrate on import.
 _VERSIONS = {"index-pattern": "8.0.0", "search": "7.9.3", "lens": "8.9.0", "dashboard": "8.9.0"}
 _NO_QUERY = {"language": "kuery", "query": ""}
+_ROWS = "bar_horizontal_stacked"
 
 
 class Dates(NamedTuple):
@@ -27,28 +28,29 @@ class Dates(NamedTuple):
     """Whether every document has a date."""
 
 
-def saved_objects(alias: str, dates: Dates | None) -> list[Json]:
-    """Their ids follow from the alias, so importing them again replaces them."""
+def saved_objects(alias: str, dates: Dates | None, lang: str = "en") -> list[Json]:
+    """Their ids follow from the alias, so importing them again replaces them. `lang` is the one whose gaps show."""
     check_alias(alias)
     objects = _Objects(alias)
     languages = _terms("lang", "Language", 30)
-    over_time = _column("date_histogram", "date", "Date", "date", {"interval": "auto", "includeEmptyRows": True})
+    over_time = _column("date_histogram", "day", "Date", "date", {"interval": "auto", "includeEmptyRows": True})
     bins = {"type": "histogram", "maxBars": "auto", "ranges": [{"from": 0, "to": 1, "label": ""}]}
     confidence = _column("range", "confidence", "Confidence of the best match", "number", bins)
     matched = ["lang", "title", "counterparts.lang", "counterparts.title", "counterparts.confidence", "topic"]
+    stories = _terms("story_label", "Story", 15)
     charts = [
+        objects.chart("stories", "Top stories", stories, languages, _ROWS),
+        objects.chart("missing", f"Stories missing in {lang}", stories, languages, _ROWS, f'not story_langs: "{lang}"'),
         objects.chart("time", "Documents by language over time", over_time, languages)
         if dates
         else objects.chart("time", "Documents by language", languages, None),
-        objects.chart(
-            "topics", "Topics by language", _terms("topic", "Topic", 20), languages, "bar_horizontal_stacked"
-        ),
+        objects.chart("topics", "Topics by language", _terms("topic", "Topic", 20), languages, _ROWS),
         objects.chart("confidence", "Match confidence", confidence, languages),
     ]
     searches = [
         objects.search("matched", "Matched titles side by side", matched, has_counterpart=True),
         objects.search(
-            "unmatched", "Stories with no counterpart", ["lang", "id", "title", "topic"], has_counterpart=False
+            "unmatched", "Documents with no counterpart", ["lang", "id", "title", "story_langs"], has_counterpart=False
         ),
     ]
     return [objects.data_view(dates), *charts, *searches, objects.dashboard([*charts, *searches], dates)]
@@ -110,11 +112,15 @@ class _Objects:
     def data_view(self, dates: Dates | None) -> Json:
         hidden = [{"value": name} for name in ("vector", "evidence", "digest")]
         attributes = {"title": self._alias, "name": f"{self._alias} (pseudoalign)", "sourceFilters": _text(hidden)}
+        as_day = {"id": "date", "params": {"pattern": "YYYY-MM-DD", "timezone": "UTC"}}
+        attributes["fieldFormatMap"] = _text({"date": as_day, "day": as_day})
         if dates and dates.complete:  # A time field would hide every undated document.
-            attributes["timeFieldName"] = "date"
+            attributes["timeFieldName"] = "day"
         return self._object("index-pattern", "view", attributes, [])
 
-    def chart(self, name: str, title: str, along: Json, split: Json | None, bars: str = "bar_stacked") -> Json:
+    def chart(
+        self, name: str, title: str, along: Json, split: Json | None, bars: str = "bar_stacked", query: str = ""
+    ) -> Json:
         count = _column("count", "___records___", "Documents", "number", {"emptyAsNull": True})
         columns = {"along": along, **({"split": split} if split else {}), "count": count}
         layer = {
@@ -136,7 +142,7 @@ class _Objects:
                 "preferredSeriesType": bars,
                 "valueLabels": "hide",
             },
-            "query": _NO_QUERY,
+            "query": _NO_QUERY | {"query": query},
             "filters": [],
             "adHocDataViews": {},
             "internalReferences": [],
@@ -168,7 +174,8 @@ class _Objects:
         return self._object("search", name, attributes, [self._view_as(view), self._view_as(filter_view)])
 
     def dashboard(self, shown: list[Json], dates: Dates | None) -> Json:
-        cells = [(0, 0, 48, 12), (0, 12, 28, 18), (28, 12, 20, 18), (0, 30, 48, 18), (0, 48, 48, 18)]
+        cells = [(0, 0, 24, 18), (24, 0, 24, 18), (0, 18, 48, 12), (0, 30, 28, 18), (28, 30, 20, 18)]
+        cells += [(0, 48, 48, 18), (0, 66, 48, 18)]
         panels, references = [], []
         for number, (one, cell) in enumerate(zip(shown, cells, strict=True)):
             place = {"gridData": dict(zip("xywh", cell, strict=True), i=str(number)), "panelIndex": str(number)}

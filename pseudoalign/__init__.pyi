@@ -24,6 +24,8 @@ from .sentence_pairs.rows import Unit as Unit
 from .sentence_pairs.writing import write_moses as write_moses
 from .sentence_pairs.writing import write_tmx as write_tmx
 from .store.damage import Damage as Damage
+from .stories.listing import Story as Story
+from .stories.listing import StoryDocument as StoryDocument
 from .types import Document as Document
 from .types import Key as Key
 from .types import PseudoalignError as PseudoalignError

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aligner.parallel import one_blas_thread
 from indexer.reading.languages import fold_language
 from pseudoalign_types import NO_DAY, Document, Filter, Key, Progress, PseudoalignError
 
 from .embedding import Embedder
+from .pairs.adding import add_pairs
 from .pairs.outdated import drop_outdated
 from .search.filters import Period, parse_bounds, passing_rows
 from .store.folder import Store
@@ -18,6 +20,7 @@ from .store.ingest import Tally, ingest
 from .store.packs import Array
 from .store.shelves import Shelf
 from .store.snapshot import Snapshot
+from .stories.updating import add_to_stories
 
 _log = logging.getLogger(__name__)
 
@@ -44,6 +47,12 @@ def index(
         embed = Embedder(snapshot.verified_model()).embed_if_known if snapshot.model else None
         tally = ingest(transaction, read(snapshot.shelves.keys()), embed, progress)
         drop_outdated(transaction)
+        if snapshot.model and tally.written:
+            progress("Finding stories and pairs", 0, 1)
+            after = transaction.preview()
+            with one_blas_thread():
+                add_pairs(transaction, after, add_to_stories(transaction, after))
+            progress("Finding stories and pairs", 1, 1)
     _report(tally, store.snapshot())
     return Indexed(tally.added, tally.replaced, tally.unchanged, tally.repeated, tally.empty)
 

@@ -10,6 +10,8 @@ import numpy as np
 from pseudoalign_types import NO_DAY
 
 from .align.recipe import Recipe
+from .embedding import Embedder
+from .new_words import new_words
 from .store.segments import date_range
 from .store.shelves import Shelf
 from .store.snapshot import Snapshot
@@ -76,3 +78,7 @@ def _reasons_to_align(languages: list[LanguageInfo], snapshot: Snapshot) -> Iter
             yield f"{language.lang} is not aligned"
         elif share >= REFIT_SHARE:
             yield f"{share:.0%} of the documents in {language.lang} came after the model"
+        elif language.since_align:
+            known = Embedder(snapshot.model).model.words[language.lang]
+            if words := new_words(snapshot.shelves[language.lang], language.since_align, known):
+                yield f"new words have become common in {language.lang} ({', '.join(words[:5])})"

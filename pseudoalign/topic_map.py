@@ -1,6 +1,6 @@
 """Each document's topic and place on a map. Both follow from what `align` saved and from the document alone."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from aligner.arrays import Floats, Ints
 from aligner.documents.space import Collection
 from aligner.saving import from_arrays
 from aligner.topics.clusters import Topics, distinctive_terms
-from aligner.topics.map import Places, lay_out, place
+from aligner.topics.map import Places, lay_out, lay_out_again, place
 
 from .store.snapshot import Snapshot
 
@@ -22,6 +22,8 @@ NO_TOPIC = -1
 _SAMPLE = 12_000
 _LANDMARKS = 3_000
 _BLOCK = 16_384
+_LEAST_STAYING = 0.5
+"""If a smaller share of the documents stays in its topic, the map is drawn anew."""
 
 
 class Topic(NamedTuple):
@@ -37,6 +39,10 @@ class Placed(NamedTuple):
     """Each document's topic number, or `NO_TOPIC`."""
     positions: Floats
     """documents × 2, between -1 and 1; NaN with `NO_TOPIC`."""
+
+
+type Earlier = Callable[[str, Ints], Placed]
+"""Given a language and some rows."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,7 @@ class TopicMap:
 
     @cached_property
     def topics(self) -> list[Topic]:
-        """Largest first; a topic's number is its place here."""
+        """A topic's number is its place here. A first fit puts the largest first, and later ones keep the numbers."""
         topics: list[Topic] = []
         for number, row in enumerate(self.terms.T.tolist()):
             terms = dict(zip(self.means, map(str.split, row), strict=True))
@@ -89,8 +95,21 @@ def saved_topic_map(snapshot: Snapshot) -> TopicMap:
     return from_arrays(TopicMap, snapshot.tables["topics"]) if "topics" in snapshot.tables else NO_TOPICS
 
 
-def fit_topic_map(collections: Mapping[str, Collection], vectors: Mapping[str, Floats]) -> TopicMap:
-    """On a bounded sample."""
+def earlier_places(snapshot: Snapshot) -> Earlier:
+    """Where the snapshot's own map has its documents."""
+    topic_map = saved_topic_map(snapshot)
+
+    def placed(lang: str, rows: Ints) -> Placed:
+        vectors = snapshot.shelves[lang].vectors
+        return NO_TOPICS.place(lang, rows) if vectors is None else topic_map.place(lang, vectors[rows])
+
+    return placed
+
+
+def fit_topic_map(
+    collections: Mapping[str, Collection], vectors: Mapping[str, Floats], earlier: Earlier | None = None
+) -> TopicMap:
+    """On a bounded sample. The topics and places that the documents had `earlier` last as far as they still fit."""
     random = np.random.default_rng(0)
     usable = {lang: np.flatnonzero(vectors[lang].any(axis=1)) for lang in vectors}
     langs = sorted((lang for lang in usable if len(usable[lang])), key=lambda x: (x != "en", -len(usable[x]), x))
@@ -103,12 +122,17 @@ def fit_topic_map(collections: Mapping[str, Collection], vectors: Mapping[str, F
     languages = np.repeat(np.arange(len(langs)), list(map(len, rows)))
     centred = np.vstack(samples) - means[languages]
 
-    topics = Topics.fit(centred)
+    before = Placed(*map(np.concatenate, zip(*map(earlier, langs, rows), strict=True))) if earlier else None
+    topics = Topics.fit(centred, before and before.topics)
     points = topics.reduce(centred)
     numbers = topics.nearest(points)
     # Every topic needs a landmark to put its documents by.
     landmarks = np.union1d(random.permutation(len(points))[:_LANDMARKS], np.unique(numbers, return_index=True)[1])
-    places = lay_out(points[landmarks], languages[landmarks], numbers[landmarks])
+    if before and (stayed := (before.topics == numbers)[landmarks]).mean() >= _LEAST_STAYING:
+        old_places = (before.positions[landmarks] @ [1, 1j]).astype(np.complex64)
+        places = lay_out_again(points[landmarks], numbers[landmarks], old_places, stayed)
+    else:
+        places = lay_out(points[landmarks], languages[landmarks], numbers[landmarks])
 
     terms = []
     for at, (lang, chosen) in enumerate(zip(langs, rows, strict=True)):

@@ -23,6 +23,7 @@ from .search.queries import Hit, QueryList, Search
 from .search.sources import EmbeddedSource
 from .store.damage import Damage, DamageError
 from .store.folder import Store
+from .stories.wanted import StoryOptions, Wanted
 
 if TYPE_CHECKING:
     from indexer.reading.documents import Source
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from .pairs.listing import Pair
     from .sentence_pairs.aligning import LexiconSource
     from .sentence_pairs.rows import Bitext
+    from .stories.listing import Story, StoryDocument
     from .web.server import Server
     from .word_pairs.rows import Entry
 
@@ -233,6 +235,25 @@ class Workspace:
     def explain(self, a: Key | tuple[str, str], b: Key | tuple[str, str]) -> Explanation:
         """The term pairs and the date evidence that tie two documents, each given as language and id."""
         return explain_stored(self._store.snapshot(), a, b)
+
+    # Stories
+
+    def stories(self, **wanted: Unpack[StoryOptions]) -> "list[Story]":
+        """The stories, the largest first: each is all the documents on one event, in every language.
+
+        `lang` is the reader's language, for the titles. `missing` keeps the stories with no document in a language,
+        `like` that of one document, `story` the one with an id, and `k` the first few. `since`, `until` and `filter`
+        say which documents count.
+        """
+        from .stories.listing import list_stories
+
+        return list_stories(self._store.snapshot(), Wanted(**wanted))
+
+    def story_documents(self, **wanted: Unpack[StoryOptions]) -> "list[StoryDocument]":
+        """The documents of the stories that `stories` lists, in each story the earliest first."""
+        from .stories.listing import list_documents
+
+        return list_documents(self._store.snapshot(), Wanted(**wanted))
 
     # Pairs
 

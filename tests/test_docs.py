@@ -1,5 +1,6 @@
 """The commands and the Python in the README and the tutorial, run in order as a reader would."""
 
+import json
 import re
 import shlex
 import shutil
@@ -61,6 +62,18 @@ def folder(tmp_path, monkeypatch):
 def test_the_tutorial(folder):
     assert follow("docs/tutorial.md") >= {"index", "align", "search", "pairs", "bitext", "lexicon"}
     assert (folder / "en-ru.tmx").read_text(encoding="utf-8").count("<tu") > 100
+
+
+def test_stories_and_the_daily_routine(folder):
+    workspace = Workspace("ws")
+    workspace.demo()
+    model, gap = workspace.info().model, workspace.stories(missing="en")[0]
+    told = next(each for each in workspace.documents() if each.id == workspace.story_documents(story=gap.story)[0].id)
+    today = {"id": "new", "lang": told.lang, "text": told.text[30:], "date": f"{told.date}T22:30:00Z"}
+    Path("today.jsonl").write_text(json.dumps(today))
+    assert follow("docs/stories.md") == {"stories", "index", "align"}
+    assert Path("missed.tsv").read_text().splitlines()[1].startswith(f"{gap.story}\t5\tar ru\t2025-07-21\t2025-07-22")
+    assert workspace.info().model == model
 
 
 def test_the_readme(folder):

@@ -1,5 +1,6 @@
 """Topics that span languages: clusters in the shared space, and the terms that set each apart."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,7 +16,7 @@ from pseudoalign_types import PAIR_MARK, TermCounts, spelled
 MOST_TOPICS = 24
 _DIRECTIONS = 40
 _RESTARTS = 4
-_ROUNDS = 15
+_ROUNDS, _ROUNDS_AGAIN = 15, 2
 _CANDIDATES = 60
 _STEM = 5
 
@@ -25,17 +26,22 @@ class Topics:
     basis: Floats
     """The directions in which documents differ most: dimensions × directions. The rest tell documents apart."""
     centres: Floats
-    """topics × directions, largest topic first."""
+    """topics × directions."""
 
     @classmethod
-    def fit(cls, centred: Floats) -> Self:
-        """Spherical k-means on vectors from which their language's mean was taken."""
+    def fit(cls, centred: Floats, earlier: Ints | None = None) -> Self:
+        """Spherical k-means on vectors from which their language's mean was taken.
+
+        Given each vector's `earlier` topic, or -1, it starts from those topics, and they keep their numbers.
+        """
         # A small collection has few topics, and every further direction is noise to them.
         count = int(np.clip(round(np.sqrt(len(centred)) / 2), 1, MOST_TOPICS))
         directions = np.linalg.eigh(centred.T @ centred)[1][:, ::-1]
         basis = np.ascontiguousarray(directions[:, : min(_DIRECTIONS, 2 * count)], np.float32)
         points = unit_rows(centred @ basis)
         random = np.random.default_rng(0)
+        if earlier is not None and (earlier >= 0).any():
+            return cls(basis, _continued(points, earlier, count, random))
         tries = [_k_means(points, count, random) for _ in range(_RESTARTS)]
         return cls(basis, max(tries, key=lambda centres: float((points @ centres.T).max(axis=1).sum())))
 
@@ -48,18 +54,34 @@ class Topics:
 
 
 def _k_means(points: Floats, count: int, random: np.random.Generator) -> Floats:
-    # Greedy k-means++: of a few far points, start each centre at the one that brings the rest nearest.
-    centres = points[random.integers(len(points), size=1)]
-    closeness = points @ centres[0]
-    for _ in range(count - 1):
+    """The largest topic first."""
+    centres = refined(points, _seeded(points, points[random.integers(len(points), size=1)], count, random), _ROUNDS)
+    sizes = np.bincount(closest(points, centres), minlength=count)
+    return centres[np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]]
+
+
+def _continued(points: Floats, earlier: Ints, count: int, random: np.random.Generator) -> Floats:
+    """Numbers have no gaps, so that of a topic which is gone goes to a new one, or else to the last."""
+    had = earlier >= 0
+    old, ranks = np.unique(earlier[had], return_inverse=True)
+    centres = _seeded(points, unit_rows(members(ranks, len(old)) @ points[had]), count, random)
+    centres = refined(points, centres, _ROUNDS_AGAIN)
+    alive = np.unique(closest(points, centres))
+    numbers = np.append(old, np.full(len(centres) - len(old), len(alive)))[alive]
+    numbers[numbers >= len(alive)] = np.setdiff1d(np.arange(len(alive)), numbers)
+    return centres[alive[np.argsort(numbers)]]
+
+
+def _seeded(points: Floats, centres: Floats, count: int, random: np.random.Generator) -> Floats:
+    """Greedy k-means++: of a few far points, start each further centre at the one that brings the rest nearest."""
+    closeness = (points @ centres.T).max(axis=1)
+    for _ in range(count - len(centres)):
         odds = np.maximum(1 - closeness, 1e-9).astype(np.float64)
         drawn = points[random.choice(len(points), 6, p=odds / odds.sum())]
         outcomes = np.maximum(drawn @ points.T, closeness)
         best = outcomes.sum(axis=1).argmax()
         centres, closeness = np.vstack([centres, drawn[best]]), outcomes[best]
-    centres = refined(points, centres, _ROUNDS)
-    sizes = np.bincount(closest(points, centres), minlength=count)
-    return centres[np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]]
+    return centres
 
 
 def distinctive_terms(counts: TermCounts, topics: Ints, count: int, *, most: int = 10) -> list[list[str]]:
@@ -78,12 +100,12 @@ def distinctive_terms(counts: TermCounts, topics: Ints, count: int, *, most: int
         scores = share * np.log(share / elsewhere) * (1 - elsewhere) ** 2
         ranked = np.lexsort((columns, -scores))[: 10 * _CANDIDATES]
         ranked = ranked[share[ranked] > 1.5 * elsewhere[ranked]]
-        readable = [int(column) for column in columns[ranked] if _readable(counts.terms[column])]
-        words.append(_as_words(readable[:_CANDIDATES], counts, postings)[:most])
+        kept = [int(column) for column in columns[ranked] if readable(counts.terms[column])]
+        words.append(_as_words(kept[:_CANDIDATES], counts, postings)[:most])
     return words
 
 
-def _readable(term: str) -> bool:
+def readable(term: str) -> bool:
     """No number, and no single letter or character: those of unspaced scripts are met again in their pairs."""
     if any("ぁ" <= letter <= "ゖ" for letter in term):
         return False  # A pair with hiragana in it is nearly always a particle or an ending.
@@ -113,9 +135,17 @@ def _as_words(columns: list[int], counts: TermCounts, postings: csc_array) -> li
             (_overlapped(other, units) or _overlapped(units, other)) and len(documents - others) < 0.1 * len(documents)
             for other, others in chains[:at]
         )
-        if not straddles and not any(_same_word(word, other) for other in words):
+        if not straddles:
             words.append(word)
-    return words
+    return one_form_each(words)
+
+
+def one_form_each(words: Iterable[str]) -> list[str]:
+    kept: list[str] = []
+    for word in words:
+        if not any(_same_word(word, other) for other in kept):
+            kept.append(word)
+    return kept
 
 
 def _overlapped(first: list[str], second: list[str]) -> list[str] | None:

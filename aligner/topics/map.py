@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from aligner.arrays import Floats, Ints, slices
+from aligner.arrays import Bools, Floats, Ints, slices
 from aligner.neighbours.top_k import best_columns
 
 type Places = NDArray[np.complex64]
@@ -79,6 +79,25 @@ def lay_out(points: Floats, languages: Ints, topics: Ints) -> Places:
     # Turn the long side to the horizontal, as screens are.
     places -= places.mean()
     places *= np.exp(-0.5j * np.angle(np.square(places).sum()))
+    return _framed(places)
+
+
+def lay_out_again(points: Floats, topics: Ints, earlier: Places, stayed: Bools) -> Places:
+    """Points that `stayed` in their topic keep their `earlier` places, and the others join them."""
+    places = earlier.copy()
+    for topic in np.unique(topics):
+        settled, moving = (topics == topic) & stayed, (topics == topic) & ~stayed
+        if settled.any() and moving.any():
+            places[moving] = place(points[moving], points[settled], earlier[settled])
+    # A new topic starts where its documents were or, if they are all new, by those most like them.
+    if (lost := np.isnan(places)).any():
+        places[lost] = place(points[lost], points[~lost], places[~lost])
+    places += (np.random.default_rng(0).normal(0, 1e-3, (len(places), 2)) @ [1, 1j]).astype(np.complex64)
+    _spread(places)
+    return _framed(places)
+
+
+def _framed(places: Places) -> Places:
     places -= complex(places.real.max() + places.real.min(), places.imag.max() + places.imag.min()) / 2
     places /= max(float(places.real.max()), float(places.imag.max()), 1e-9)
     return places

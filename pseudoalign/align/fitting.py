@@ -18,10 +18,12 @@ from aligner.parallel import one_blas_thread
 from aligner.saving import as_arrays
 from indexer.reading.text import current_encoding
 from pseudoalign.pairs.known import PairList, listed_pairs, marked, pairs_with_equal_ids, resolve, resolve_given
-from pseudoalign.pairs.table import save_found, save_known
+from pseudoalign.pairs.saved import save_found, save_known
 from pseudoalign.store.folder import Store
 from pseudoalign.store.transaction import Transaction
-from pseudoalign.topic_map import fit_topic_map
+from pseudoalign.stories.key_words import save_key_words
+from pseudoalign.stories.updating import fit_stories
+from pseudoalign.topic_map import earlier_places, fit_topic_map
 from pseudoalign_types import Progress, PseudoalignError, no_progress
 
 from .recipe import Recipe, copied_files
@@ -109,6 +111,11 @@ def align(
             collections, taught = training_data(shelves, known, files, used.encoder or None, progress)
         fitted = fit(Training(collections, taught, refused, used.encoder or None), used.method, used.options, progress)
         fingerprint = _save(transaction, fitted, collections, known)
+        save_key_words(transaction, fitted.model, collections)
+        del collections
+        progress("Finding stories", 0, 1)
+        fit_stories(transaction, fitted, known)
+        progress("Finding stories", 1, 1)
         recipe.save(transaction)
 
     routes = _route_reports(fitted, known)
@@ -140,12 +147,15 @@ def _save(transaction: Transaction, fitted: Fit, collections: Mapping[str, Colle
     }
     save_known(transaction, known)
     save_found(transaction, fitted.matches)
-    topic_map = fit_topic_map(collections, {lang: each.vectors for lang, each in embedded.items()})
-    transaction.set_table("topics", as_arrays(topic_map))
     meta = {"method": model.method, "dimensions": model.dimensions, "known pairs": sum(map(len, known.values()))}
-    return transaction.set_model(
+    fingerprint = transaction.set_model(
         meta | ({"encoder": model.encoder} if model.encoder else {}), as_arrays(model), embedded
     )
+    before = transaction.snapshot
+    if (fingerprint, before.commit.next_serial) != (before.commit.model, before.commit.fitted_serial):
+        vectors = {lang: each.vectors for lang, each in embedded.items()}
+        transaction.set_table("topics", as_arrays(fit_topic_map(collections, vectors, earlier_places(before))))
+    return fingerprint
 
 
 def _route_reports(fitted: Fit, known: Pairings) -> list[RouteReport]:

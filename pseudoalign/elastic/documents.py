@@ -8,11 +8,12 @@ import numpy as np
 
 from aligner.arrays import Floats, Ints
 from aligner.documents.profiles import Embedded
-from es_plugin_client.fields import Counterpart, MapPlace, PublishedDocument, StoredVector
+from es_plugin_client.fields import Counterpart, MapPlace, PublishedDocument, StoredVector, StoryFields
 from pseudoalign.pairs.table import PairTable
 from pseudoalign.search.sources import EmbeddedSource
 from pseudoalign.store.shelves import Shelf
 from pseudoalign.store.snapshot import Snapshot
+from pseudoalign.stories.summaries import StoriesOfDocuments
 from pseudoalign.topic_map import NO_TOPIC, saved_topic_map
 from pseudoalign_types import Document, Progress
 
@@ -33,6 +34,7 @@ class PublishedDocuments:
     def __init__(self, snapshot: Snapshot, progress: Progress) -> None:
         self._source, self._topic_map, self._progress = EmbeddedSource(snapshot), saved_topic_map(snapshot), progress
         self._partners: dict[str, list[_Partners]] | None = None
+        self._stories = StoriesOfDocuments(snapshot)
         self.dimensions = self._source.embedder.model.dimensions
         self.without_vector = 0
 
@@ -44,10 +46,13 @@ class PublishedDocuments:
             for rows in shelf.blocks(_BLOCK):
                 documents = shelf.documents(rows)
                 if shelf.aligned:
-                    yield from self._published(shelf, rows, documents, partners[shelf.lang])
+                    entries = self._published(shelf, rows, documents, partners[shelf.lang])
                 else:
                     self.without_vector += len(documents)
-                    yield from map(PublishedDocument, documents)
+                    entries = map(PublishedDocument, documents)
+                for entry, story in zip(entries, self._stories.of(shelf, rows), strict=True):
+                    fields = StoryFields(str(story.story), story.title, story.documents, story.langs) if story else None
+                    yield entry._replace(story=fields)
                 self._progress("Publishing", done := done + len(documents), sum(map(len, shelves)))
 
     def _published(

@@ -9,6 +9,7 @@ import numpy as np
 from es_plugin_client.kibana import Dates, import_objects, ndjson, saved_objects
 from pseudoalign.store.segments import date_range
 from pseudoalign.store.snapshot import Snapshot
+from pseudoalign.stories.members import usual_language
 from pseudoalign_types import NO_DAY, PseudoalignError
 
 _log = logging.getLogger(__name__)
@@ -19,7 +20,9 @@ def kibana(snapshot: Snapshot, index: str, url: str | None, output: str | PathLi
         raise PseudoalignError(f"{output}: Kibana imports only files whose name ends in .ndjson.")
     days = np.concatenate([np.empty(0, int), *(shelf.days for shelf in snapshot.shelves.values())])
     first, last = date_range(days)
-    objects = saved_objects(index, Dates(first, last, NO_DAY not in days) if first and last else None)
+    objects = saved_objects(
+        index, Dates(first, last, NO_DAY not in days) if first and last else None, usual_language(snapshot)
+    )
     if output:
         Path(output).write_bytes(ndjson(objects))
         _log.info("Wrote %s. Import it in Kibana under Stack Management, Saved Objects.", output)

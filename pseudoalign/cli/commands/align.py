@@ -30,14 +30,25 @@ if TYPE_CHECKING:
     multiple=True,
     help="Clear what an earlier run was given; may repeat.",
 )
+@click.option("--if-due", is_flag=True, help="Do nothing unless `info` says that a refit is due: for cron.")
 @click.option("--dimensions", type=int, help="manifold, lsi: dimensions of the space.  [default: 300]")
 @paper_options
 def align(
-    workspace: "Workspace", pairs: Path | None, pairs_by_id: bool, bitext: tuple[Path, ...], **options: Any
+    workspace: "Workspace",
+    pairs: Path | None,
+    pairs_by_id: bool,
+    bitext: tuple[Path, ...],
+    if_due: bool,
+    **options: Any,
 ) -> None:
     """Fit one space for all languages, from known pairs or none.
 
     The pairs, the bitext, the method and the encoder are remembered until you give others or --forget them.
     """
+    if if_due:
+        if not (reasons := workspace.info().refit):
+            click.echo("No refit is due, so nothing was changed.", err=True)
+            return
+        click.echo(f"A refit is due: {'; '.join(reasons)}.", err=True)
     given = {name: value for name, value in options.items() if value is not None}
     workspace.align(pairs, pairs_by_id=pairs_by_id or None, bitext=bitext or None, **given)

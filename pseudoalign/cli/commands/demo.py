@@ -6,16 +6,18 @@ import click
 
 from ..output import write_rows
 from ..progress import progress_bars
+from .stories import write_stories
 
 
 @click.command()
 @click.argument("folder", metavar="[WS]", type=click.Path(file_okay=False, path_type=Path), default="demo-workspace")
 def demo(folder: Path) -> None:
-    """Index, align and search a sample of news in three scripts.
+    """Show stories and search on a sample of news in three scripts.
 
     The workspace is made in WS, by default ./demo-workspace.
     """
     from pseudoalign.demo.tour import SAMPLE
+    from pseudoalign.stories.listing import StoryDocument
     from pseudoalign.workspace import Workspace
 
     def show(command: str, *arguments: object) -> None:
@@ -24,7 +26,18 @@ def demo(folder: Path) -> None:
 
     click.secho("A sample of fictional, model-written news in English, Russian and Arabic.", bold=True)
     with progress_bars() as progress:
-        examples = Workspace(folder, progress=progress).demo()
+        workspace = Workspace(folder, progress=progress)
+        examples = workspace.demo()
+    largest = workspace.stories(lang="en", k=3)
+    click.secho("\nThe largest stories, each one event in every language and outlet:", bold=True)
+    show("stories", "--lang", "en", "-k", 3)
+    write_stories(largest, "table")
+    click.secho("\nWho had the first of them first:", bold=True)
+    show("stories", "--story", largest[0].story, "--documents")
+    write_rows(StoryDocument._fields, workspace.story_documents(story=largest[0].story), "table")
+    click.secho("\nWhat English readers have missed:", bold=True)
+    show("stories", "--missing", "en", "-k", 1, "--lang", "en")
+    write_stories(workspace.stories(missing="en", k=1, lang="en"), "table")
     for caption, options, hits in examples:
         click.secho(f"\n{caption}", bold=True)
         flags = {"text": [], "k": ["-k"]}

@@ -75,7 +75,7 @@ def assert_same_hits(found, expected):
 
 def test_a_published_index_answers_like_the_workspace(workspace, remote, node, name):
     told = run("publish", workspace.path, "--es", remote["es"], "--index", name).stderr
-    assert re.search(r"holds 298 documents.*\n.*no known word or language: 1\.", told)
+    assert re.search(r"holds 314 documents.*\n.*no known word or language: 1\.", told)
     for search in SEARCHES:
         assert_same_hits(workspace.search(**search, **remote, k=3), workspace.search(**search, k=3))
     for field in ("year=2020", "share=0.5", "live=true", "tags=B b", "desk.city=Selda", "tags=b", "tags=null"):
@@ -166,7 +166,7 @@ def test_a_killed_publisher_leaves_a_searchable_index(workspace, remote, node, n
     command = ["publish", workspace.path, "--es", proxy.url, "--index", name]
     publisher = subprocess.Popen([sys.executable, "-c", "from pseudoalign.cli.main import main; main()", *command])
     assert publisher.wait() == -signal.SIGKILL
-    assert (count(node, name), VectorIndex(node, name).model) == (298, new if switched else old)
+    assert (count(node, name), VectorIndex(node, name).model) == (314, new if switched else old)
     workspace.align(SAMPLE / "pairs.tsv", method="lsi")
     assert workspace.search("football final", **remote)
     result = workspace.publish(**remote)

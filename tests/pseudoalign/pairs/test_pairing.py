@@ -1,7 +1,7 @@
 import pytest
 
 from pseudoalign import PseudoalignError
-from pseudoalign.pairs import table
+from pseudoalign.pairs import adding
 from tests.world import aligned, is_right, news, true_pairs
 
 
@@ -34,9 +34,9 @@ def test_filters(workspace):
         workspace.pairs(min_confidence=90)
 
 
-@pytest.mark.parametrize("most_queries", [100, 5000])
-def test_later_documents_are_paired_and_removed_ones_are_not(copy, monkeypatch, most_queries):
-    monkeypatch.setattr(table, "MOST_QUERIES", most_queries)
+@pytest.mark.parametrize("latest", [200, 5000])
+def test_later_documents_are_paired_and_removed_ones_are_not(copy, monkeypatch, latest):
+    monkeypatch.setattr(adding, "_LATEST", latest)
     copy.index(news("ru", range(300, 330), lag=1))
     copy.remove(["ru100", "en0"])
     paired = {pair.id_a for pair in copy.pairs() if is_right(pair)}

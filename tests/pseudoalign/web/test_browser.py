@@ -73,7 +73,7 @@ def test_search_read_and_mark(own, serve, visit):
 
 def test_dragging_on_the_histogram_filters_the_map_and_the_list(demo, client, visit):
     page = visit(client)
-    expect(page.locator("#shown")).to_have_text("296 documents")
+    expect(page.locator("#shown")).to_have_text("312 documents")
     page.get_by_role("button", name="Documents").click()
     box = page.locator("#timeline canvas").bounding_box()
     page.mouse.move(box["x"] + 0.3 * box["width"], box["y"] + 30)
@@ -83,10 +83,10 @@ def test_dragging_on_the_histogram_filters_the_map_and_the_list(demo, client, vi
     since, until = page.input_value("#since"), page.input_value("#until")
     assert (since[:7], until[:7]) == ("2025-04", "2025-05")
     count = sum(since <= str(document.date) <= until for document in demo.documents())
-    expect(page.locator("#shown")).to_have_text(f"{count} of 296 documents")
+    expect(page.locator("#shown")).to_have_text(f"{count} of 312 documents")
     expect(page.locator("#list .note")).to_contain_text(f"{count} documents")
     page.get_by_role("button", name="All dates").click()
-    expect(page.locator("#shown")).to_have_text("296 documents")
+    expect(page.locator("#shown")).to_have_text("312 documents")
 
 
 FIND_DOT = """([red, green, blue]) => {

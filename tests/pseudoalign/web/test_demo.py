@@ -17,13 +17,20 @@ def test_the_commands_that_the_demo_prints_run_and_give_what_it_showed(tmp_path,
     assert "model-written" in shown
     assert "Центральный банк повысил ставку" in shown
     commands = [shlex.split(line)[1:] for line in shown.splitlines() if line.startswith("  pseudoalign ")]
-    assert [command[0] for command in commands] == [*["search"] * 4, "serve", "search", "pairs", "evaluate"]
+    assert [command[0] for command in commands] == [
+        *["stories"] * 3,
+        *["search"] * 4,
+        "serve",
+        "search",
+        "pairs",
+        "evaluate",
+    ]
     for number, command in enumerate(commands):
         if command[0] != "serve":
             result = CliRunner().invoke(main, command, catch_exceptions=False)
             rows = [line.split("\t") for line in result.stdout.splitlines()[1:]]
             assert result.exit_code == 0 and rows
-            assert number > 3 or all(row[3] in shown for row in rows)
+            assert number > 6 or all(row[3 if command[0] == "search" else 5] in shown for row in rows)
 
 
 def test_the_demo_runs_again_but_leaves_a_workspace_of_ones_own_alone(own):
@@ -37,6 +44,14 @@ def test_the_demo_runs_again_but_leaves_a_workspace_of_ones_own_alone(own):
     assert "My own story." in [document.text for document in own.documents()]
 
 
+def test_the_sample_has_stories_that_several_outlets_tell(demo):
+    blackout, ferry, protest = demo.stories(k=3, lang="en")
+    assert [story.documents for story in (blackout, ferry, protest)] == [7, 5, 4]
+    assert demo.story_documents(story=blackout.story)[0].title == "Столица осталась без света"
+    assert demo.stories(missing="en", k=1, lang="en") == [protest]
+    assert "farmers" in protest.title
+
+
 def test_the_sample_aligns_and_its_topics_are_found(demo):
     assert min(row.mrr for row in demo.evaluate(SAMPLE / "gold.tsv")) > 0.95
     snapshot, members = Store(demo.path).snapshot(), {}
@@ -45,4 +60,4 @@ def test_the_sample_aligns_and_its_topics_are_found(demo):
             shelf.documents(), saved_topic_map(snapshot).place(lang, shelf.vectors).topics, strict=True
         ):
             members.setdefault(topic, []).append(document.fields["topics"][0])
-    assert sum(Counter(labels).most_common(1)[0][1] for labels in members.values()) > 0.85 * 296
+    assert sum(Counter(labels).most_common(1)[0][1] for labels in members.values()) > 0.85 * 312

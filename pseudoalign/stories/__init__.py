@@ -1,0 +1,1 @@
+"""Stories in a workspace: keeping them up to date, and listing them."""
