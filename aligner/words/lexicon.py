@@ -31,6 +31,7 @@ _ENDING_POWERS = {3: 0.25, 2: 0.1}
 """By the number of letters."""
 _MAIN_SHARE, _LARGEST_FAMILY = 0.2, 50
 _LEAST_ODDS_OF_BEST = 0.4
+_WELL_SEEN = 5
 
 
 class LinkCounts(NamedTuple):
@@ -56,7 +57,10 @@ def nearest_vectors(a: tuple[Ints, Floats], b: tuple[Ints, Floats], shape: tuple
 def combine(
     a: Corpus, b: Corpus, langs: tuple[str, str], links: LinkCounts | None, clues: Mapping[str, csr_array]
 ) -> csr_array:
-    """Scores from 0 to 1. `clues` holds the best few of any of `cognates`, `cooccurrence` and `vectors`."""
+    """Scores from 0 to 1. `clues` holds the best few of any of `cognates`, `cooccurrence` and `vectors`.
+
+    It may also hold the probabilities from `comparable` text, which stand unless a word has many links.
+    """
     shape = len(a.words), len(b.words)
     families = _families(a, b, langs, links) if links else []
     candidates = sum([*clues.values(), *(family.forms() for family in families)], csr_array(shape, dtype=np.float32))
@@ -81,7 +85,14 @@ def combine(
         total += sum(_FAMILY_WEIGHT * family.probability(rows, columns) for family in families)
         for letters, power in _ENDING_POWERS.items():
             total *= _endings(a, b, links, letters, rows, columns) ** power
-    return with_values(candidates, total / (total + _HALF_SURE))
+    scores = total / (total + _HALF_SURE)
+    if "comparable" in clues:
+        likely, seen = clues["comparable"], links.seen_a[rows] if links else np.zeros(len(rows))
+        # A word that is too rare to be judged, and was never in a sentence pair, has only its spelling to go by.
+        unjudged = np.where((seen > 0) | (alike > 0), scores, 0)
+        indirect = np.where(np.diff(likely.indptr)[rows] > 0, values_at(likely, rows, columns), unjudged)
+        scores = np.where(seen < _WELL_SEEN, indirect, scores)
+    return with_values(candidates, scores)
 
 
 def _decisive(similarities: csr_array) -> csr_array:

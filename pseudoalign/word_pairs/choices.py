@@ -13,6 +13,7 @@ SEEDS = ("links", "identical")
 LONGEST_PHRASE = 20
 MOST_TRANSLATIONS = 100
 LEAST_SCORE = 0.3
+LEAST_COMPARABLE_SCORE = 0.4
 
 
 def check_choice(name: str, value: str, choices: Sequence[str]) -> None:

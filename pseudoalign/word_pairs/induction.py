@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from aligner.words.association import values_at
 from aligner.words.cognates import LEAST_COGNATE, cognates
+from aligner.words.comparable import comparable_scores
 from aligner.words.contexts import similar_contexts, well_attested
 from aligner.words.corpus import Corpus
 from aligner.words.lexicon import LinkCounts, best_entries, combine, nearest_vectors
@@ -17,13 +18,24 @@ from aligner.words.links import Links, agreed_links
 from aligner.words.terms import content_words, find_terms
 from pseudoalign_types import Progress, PseudoalignError
 
-from .choices import LEAST_SCORE, MEASURES, METHODS, MOST_TRANSLATIONS, SEEDS, check_choice, check_range
+from .choices import (
+    LEAST_COMPARABLE_SCORE,
+    LEAST_SCORE,
+    MEASURES,
+    METHODS,
+    MOST_TRANSLATIONS,
+    SEEDS,
+    check_choice,
+    check_range,
+)
 from .material import Material, with_word_links
 from .rows import Entry
 from .spellings import usual_phrases, usual_words
 from .written import closed_up, folded
 
 _CANDIDATES = 5
+_MOSTLY_PARALLEL = 0.5
+"""With this share of the text in sentence pairs, their links leave little for `comparable_scores` to add."""
 _FEWEST_USES = 6
 """Of a function word, which in a short text is not common."""
 _CLOSE_COGNATE = 0.7
@@ -77,13 +89,17 @@ def induce(material: Material, recipe: Recipe, progress: Progress) -> list[Entry
             entries += _terms(material, paired[0], paired[1], alignment.links())
     a, b = material.a.folded, material.b.folded
     clues = _clues(material, recipe, links, progress)
+    if not recipe.methods and a.starts[material.paired] < _MOSTLY_PARALLEL * len(a.tokens):
+        shares = {"links": links.counts.multiply(1 / (links.seen_a[:, None] + 2)).tocsr()} if links else {}
+        clues["comparable"] = comparable_scores(a, b, material.langs, material.groups, clues | shares)
     if recipe.alone:
         scores = clues[recipe.methods[0]]
     else:
         scores = combine(a, b, material.langs, links if recipe.uses("links") else None, clues)
     support = {"links": links.counts} | clues if links and recipe.uses("links") else clues
     entries += _words(material, recipe, scores, support)
-    least = recipe.min_score if recipe.min_score is not None else 0 if recipe.alone else LEAST_SCORE
+    usual = LEAST_COMPARABLE_SCORE if "comparable" in clues else LEAST_SCORE
+    least = recipe.min_score if recipe.min_score is not None else 0 if recipe.alone else usual
     entries = _ranked([entry for entry in entries if entry.score >= least], recipe.top, _function_words(a))
     terms = sum(entry.evidence == "phrase" for entry in entries)
     _log.info("%s entries, of which %s are multi-word terms.", f"{len(entries):,}", f"{terms:,}")

@@ -140,7 +140,8 @@ def phrases(context: click.Context, /, a: Path, b: Path, fragments: bool, form: 
 @click.option(
     "--min-score",
     type=float,
-    help=f"Leave out lower scores.  [default: {choices.LEAST_SCORE}; 0 for one indirect method alone]",
+    help=f"Leave out lower scores.  [default: {choices.LEAST_SCORE}; {choices.LEAST_COMPARABLE_SCORE} for "
+    "comparable text; 0 for one indirect method alone]",
 )
 @format_option("tbx")
 def lexicon(sources: tuple[Path, ...], pretokenized: bool, parallel: bool | None, form: str, **options: Any) -> None:

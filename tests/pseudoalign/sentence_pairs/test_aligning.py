@@ -97,6 +97,13 @@ def test_mining_grows_from_a_few_known_words():
     assert f1(sentences(a, b, langs=LANGS, presplit=True, comparable=True), gold) < 0.1
 
 
+def test_sentences_that_share_only_a_number_are_not_sure_pairs():
+    corpus, rng = invented(1200), random.Random(0)
+    a, b = ([f"{line} {rng.randrange(1000)}" for line in lines] for lines in (corpus.a[:600], corpus.b[600:]))
+    rows = sentences(a, b, langs=LANGS, presplit=True, comparable=True, lexicon=list(corpus.dictionary.items())[::3])
+    assert len(rows) < 10
+
+
 def test_names_match_across_scripts():
     a = ["Путин прилетел в Берлин.", "Меркель приехала в Лондон.", "Сегодня идёт дождь."]
     b = ["The shop is now closed.", "Merkel came to London.", "Putin flew to Berlin."]
