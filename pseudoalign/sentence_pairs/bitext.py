@@ -31,8 +31,10 @@ def bitext(
     if not pairs:
         _log.warning("The workspace has no confident pair of documents in these languages.")
     for langs, group in groupby(pairs, lambda pair: (pair.lang_a, pair.lang_b)):
-        ids = zip(*((pair.id_a, pair.id_b) for pair in group), strict=True)
+        *ids, confidences = zip(*((pair.id_a, pair.id_b, pair.confidence) for pair in group), strict=True)
         a, b = (shelf.documents(shelf.find(own)) for shelf, own in zip(map(snapshot.shelf, langs), ids, strict=True))
-        part = collect(list(zip(a, b, strict=True)), least, read_entries(lexicon, langs), encoder, progress)
+        part = collect(
+            list(zip(a, b, strict=True)), confidences, least, read_entries(lexicon, langs), encoder, progress
+        )
         result = Bitext(result.pairs + part.pairs, result.documents + part.documents, result.counts + part.counts)
     return result

@@ -4,6 +4,8 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from aligner.sentences.mixed import align_or_mine
 from aligner.sentences.priors import ListedPair
 from indexer.tokens import tokenize
@@ -20,6 +22,7 @@ _log = logging.getLogger(__name__)
 
 def collect(
     documents: Sequence[tuple[Document, Document]],
+    confidences: Sequence[float],
     least: float,
     entries: list[ListedPair] | None,
     encoder: str | None,
@@ -32,7 +35,9 @@ def collect(
         _log.warning("%s-%s: the paired documents of one language hold no text.", keys[0][0], keys[0][2])
         return Bitext([], [], [])
     mixed = align_or_mine(make_scorer(sides, entries, encoder, progress), progress=progress)
-    found = list(sentence_pairs(pairs, sides, mixed.found))
+    # A translation vouches for itself. Where little is shared, a title is only as sure as the pair of documents.
+    sureness = np.where(mixed.translated, 1, confidences)[sides[0].document_of(mixed.found.beads[:, 0])]
+    found = list(sentence_pairs(pairs, sides, mixed.found._replace(probabilities=mixed.found.probabilities * sureness)))
     fates = _fates([row for _, row in found], least, keys[0][::2])
     kept = [numbered for numbered, fate in zip(found, fates, strict=True) if fate == "kept"]
     yields, tally = Counter(number for number, _ in kept), Counter(fates)
