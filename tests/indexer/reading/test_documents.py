@@ -81,7 +81,7 @@ SAME = {
     "a.xlsx": workbook(SHEET),
     "titled.xlsx": workbook([["Notes"]], [], [["Export"], [], *SHEET]),
     "two-sheets.xlsx": workbook(SHEET[:2], SHEET[::2]),
-    "a.parquet": parquet([RECORDS[0] | {"date": datetime.datetime(2024, 3, 14, 23)}, RECORDS[1]]),
+    "a.parquet": parquet([RECORDS[0] | {"date": datetime.datetime(2024, 3, 14)}, RECORDS[1]]),
 }
 
 
@@ -100,7 +100,9 @@ def test_python_objects():
     assert read(iter(RECORDS)) == read(CLEAN, text_column="body") == read([RECORDS]) == CLEAN
     row = {"id": np.float64(7), "text": "a", "date": np.datetime64("2024-03-14T10", "ns"), "title": np.nan}
     fields = {"tags": np.array([1, 2]), "seen": DAY, "none": None, "desk": " news "}
-    expected = Document("en", "7", "a", None, DAY, {"tags": [1, 2], "seen": "2024-03-14", "desk": "news"})
+    expected = Document(
+        "en", "7", "a", None, DAY, {"tags": [1, 2], "seen": "2024-03-14", "desk": "news"}, datetime.time(10)
+    )
     assert read(row | fields, lang="EN") == [expected]
     with refused("record 2: expected a dict, a Document or a path, and found int"):
         read([RECORDS[0], 5])
@@ -298,7 +300,7 @@ def test_a_name_that_only_ends_like_a_language_gives_none(save):
 
 def test_the_text_is_taken_from_the_column_that_holds_it():
     record = {"id": 1, "language": "en", "text": None, "maintext": "Rain", "date_publish": "2024-03-14 07:05:00"}
-    assert read(record) == [Document("en", "1", "Rain", None, DAY)]
+    assert read(record) == [Document("en", "1", "Rain", None, DAY, time=datetime.time(7, 5))]
 
 
 def test_the_dates_of_pages_can_be_set_aside(save):
@@ -322,7 +324,14 @@ def test_markup_is_stripped(save):
     save("en/c.html", "")
     assert read("en") == [
         Document("en", "a", "The river rose\x1b.\n\none\n\ntwo", "Flood: day 2", DAY),
-        Document("en", "b", "The river & sea\n\none\n\ntwo\n\nafter", "Flood", DAY),
+        Document(
+            "en",
+            "b",
+            "The river & sea\n\none\n\ntwo\n\nafter",
+            "Flood",
+            DAY,
+            time=datetime.time.fromisoformat("23:00-08:00"),
+        ),
         Document("en", "c", ""),
     ]
 
