@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 
 from indexer.reading.kinds import MEMORIES, PathLike, kind_of
+from indexer.reading.records import fold_name
 from pseudoalign.lines import language_pair
 from pseudoalign_types import PseudoalignError
 
@@ -32,5 +33,6 @@ def memory(path: PathLike, *, langs: Sequence[str] = (), fields: Mapping[str, st
     if not units:
         raise PseudoalignError(f"{path} holds no translation")
     _log.info("%s units.", f"{len(units):,}")
-    own = ({name: value for name, value in unit.fields.items() if value} for unit in units)
+    given = {fold_name(name): name for name in fields or {}}
+    own = ({given.get(fold_name(name), name): value for name, value in unit.fields.items() if value} for unit in units)
     return [unit._replace(fields={**(fields or {}), **values}) for unit, values in zip(units, own, strict=True)]

@@ -10,7 +10,7 @@ from indexer.reading.kinds import PathLike
 from indexer.reading.languages import fold_language, language_named
 from indexer.reading.records import fold_name
 from indexer.reading.tables import read_table
-from indexer.reading.values import read_prose
+from indexer.reading.values import ErrorCell, read_prose
 from indexer.tokens import normalize
 from pseudoalign_types import PseudoalignError
 
@@ -54,7 +54,8 @@ def _doubt(row: SentencePair | BitextPair, is_copy: bool) -> str:
 
 class _Sheet:
     def is_header(self, names: Sequence[str]) -> bool:
-        return {"texta", "textb"} <= {*map(fold_name, names)} or len(_language_columns(names)) == 2
+        is_row = any(name[:1].isdigit() for name in names)  # Our own rows have cells that name two languages.
+        return {"texta", "textb"} <= {*map(fold_name, names)} or (len(_language_columns(names)) == 2 and not is_row)
 
     def implied_header(self, cells: Sequence[str]) -> None:
         return None
@@ -75,7 +76,7 @@ def read_sheet(path: PathLike, langs: Sequence[str] = ()) -> list[Unit]:
 
     def convert(record: Mapping[str, Any]) -> Iterator[Unit]:
         nonlocal latest
-        cells = {name: read_prose(_joined(value), name).strip() for name, value in record.items()}
+        cells = {name: _cell(value, name) for name, value in record.items()}
         ours = {fold_name(name): value for name, value in cells.items()}
         if "texta" in ours or "textb" in ours:
             texts, named = (ours.get("texta", ""), ours.get("textb", "")), []
@@ -105,6 +106,7 @@ def read_sheet(path: PathLike, langs: Sequence[str] = ()) -> list[Unit]:
     return units
 
 
-def _joined(value: Any) -> Any:
-    """Sentence numbers are a list in JSON."""
-    return ",".join(map(str, value)) if isinstance(value, list) else value
+def _cell(value: Any, column: str) -> str:
+    if isinstance(value, ErrorCell) and not (fold_name(column) in ("texta", "textb") or language_named(column)):
+        return ""  # A failed formula beside the texts is no value.
+    return read_prose(",".join(map(str, value)) if isinstance(value, list) else value, column).strip()

@@ -1,5 +1,7 @@
 """Tokens as they are written: whole words for a glossary, and numbers with their own separators."""
 
+import re
+
 import regex
 from icu4py.breakers import WordBreaker
 
@@ -20,6 +22,7 @@ _WORDS = regex.compile(f"{_WORD}|{_NUMBER}|{_RUN}", regex.V1)
 _WORDS_WITH_ELISION = regex.compile(f"{_ELIDED}|{_WORD}|{_NUMBER}|{_RUN}", regex.V1)
 _NUMBER_ALONE = regex.compile(rf"(?=\d)(?<![{_LETTER}][\p{{M}}\d]{{0,60}})({_NUMBER})", regex.V1)
 _IS_UNSPACED = regex.compile(_UNSPACED, regex.V1)
+_DIGIT = re.compile(r"\d")
 _MARKS = str.maketrans("’‐", "'-")
 _TIBETAN = regex.compile(r"\p{Tibetan}")
 
@@ -37,6 +40,8 @@ def words_of(line: str, lang: str) -> list[str]:
 
 def tokens_of(line: str) -> list[str]:
     """The tokeniser's tokens, but with 1,500 as 1,500."""
+    if not _DIGIT.search(line):
+        return tokenize(line)
     pieces = _NUMBER_ALONE.split(line)
     return [token for place, piece in enumerate(pieces) for token in ([piece] if place % 2 else tokenize(piece))]
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     "--bitext",
     type=EXISTING,
     multiple=True,
-    help="Translations to learn from, never searched or published: a TMX file, or two Moses files (give it twice).",
+    help="Translations to learn from, never searched or published: TMX, XLIFF, PO, or two Moses files (give it twice).",
 )
 @click.option("--encoder", metavar="NAME", help="A sentence-transformers model to use as one more view.")
 @click.option("--method", type=click.Choice(list(METHODS)), help=f"[default: as before, or {DEFAULT_METHOD}]")

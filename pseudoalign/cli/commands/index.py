@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 def index_command(workspace: "Workspace", files: tuple[Path, ...], layout: "Layout", **remote: Any) -> None:
     """Add or replace documents. In an aligned workspace they are searchable at once.
 
-    FILE is JSON Lines, CSV, TSV, Parquet, Excel, a folder of such files or of text, Markdown and HTML, or - for stdin.
+    FILE is a table (JSON Lines, CSV, TSV, Parquet, Excel), one document (text, Markdown, HTML, DOCX, ODT, RTF, PDF,
+    subtitles), a folder of such files, or - for stdin.
     After an error the workspace is as it was.
     """
     workspace.index(*files, **remote, **asdict(layout))

@@ -38,7 +38,7 @@ def test_a_corrected_sheet_becomes_a_memory(run):
     book = openpyxl.load_workbook("review.xlsx")
     sheet = book.active
     assert [sheet["G1"].value, sheet["G4"].value] == ["check", "untranslated"]
-    sheet["F2"], sheet["J1"], sheet["J3"] = "Die Brücke <A> ist zu.", "client", "Ferry & Co"
+    sheet["F2"], sheet["J1"], sheet["J3"] = "Die Brücke <A> ist zu.", "Client", "Ferry & Co"
     sheet["E5"], sheet["F5"], sheet["E6"] = "Thanks.", "Danke.", "Alone."
     book.save("review.xlsx")
     result = run("memory", "review.xlsx", "--field", "client=Acme", "--field", 'job "no"=7', "-o", "m.tmx")
