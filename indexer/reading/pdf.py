@@ -57,7 +57,7 @@ class _Line(NamedTuple):
 
 def read_pdf(data: bytes, path: PathLike) -> list[str]:
     limits.check_expansion(str(path), len(data), _unpacked_size(data, max(len(data) * limits.EXPANSION, 2**24)))
-    pages, size = [], 0
+    pages, scanned, size = [], [], 0
     try:
         with pypdfium2.PdfDocument(data) as document:
             for number, page in enumerate(document):
@@ -65,13 +65,15 @@ def read_pdf(data: bytes, path: PathLike) -> list[str]:
                 if (size := size + text.count_chars()) > limits.DOCUMENT:
                     raise PseudoalignError(f"{path}: longer than the limit of {limits.DOCUMENT:,} characters")
                 pages.append([line for row in _rows(_letters(text)) if (line := _line(row, number)).text])
+                if not pages[-1] and raw.FPDFPage_CountObjects(page.raw):
+                    scanned.append(number + 1)
                 page.close()
     except pypdfium2.PdfiumError as error:
         raise PseudoalignError(f"{path}: cannot be read as PDF: {error}") from error
     if not any(pages):
         raise PseudoalignError(f"{path}: has no text layer, as with a scan. Run OCR on it first")
-    if blank := [number for number, lines in enumerate(pages, 1) if not lines]:
-        _log.warning("%s: %d page(s) have no text layer, from page %d.", path, len(blank), blank[0])
+    if scanned:
+        _log.warning("%s: %d page(s) have no text layer, from page %d.", path, len(scanned), scanned[0])
     lines = _without_margins(pages, path)
     joiner = LineJoiner([line.text for line in lines])
     return [_BULLET.sub("", text, 1) if _BULLET.match(text) else text for text in map(joiner.join, _paragraphs(lines))]

@@ -142,6 +142,10 @@ def test_an_elided_article_is_a_word_of_its_own():
     assert closed_up("mandat d' arrêt") == "mandat d'arrêt"
 
 
+def test_addresses_are_no_words_and_initials_are_one():
+    assert words_of("The U.S. site https://a.example/faq, or info@a.example", "en") == ["The", "U.S.", "site", "or"]
+
+
 def test_terms_come_first_and_function_words_last_each_in_its_usual_case():
     a, b = with_words(
         20, ["European Union", "road", "road", "of", "of"], ["Uniunea Europeană", *["Weg"] * 2, *["de"] * 2]
