@@ -33,9 +33,9 @@ def as_arrays(value: object, path: str = "") -> dict[str, NDArray[Any]]:
     return {name: array for part, each in parts.items() for name, array in as_arrays(each, f"{path}/{part}").items()}
 
 
-def from_arrays[T](kind: type[T], arrays: Arrays, classes: Mapping[Any, type] | None = None) -> T:
+def from_arrays[T](kind: type[T], arrays: Arrays, classes: Mapping[Any, type] | None = None, path: str = "") -> T:
     """`classes` gives the class that stands for a protocol."""
-    return cast(T, _read(kind, arrays, classes or {}, ""))
+    return cast(T, _read(kind, arrays, classes or {}, path))
 
 
 def _read(kind: Any, arrays: Arrays, classes: Mapping[Any, type], path: str) -> Any:

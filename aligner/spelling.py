@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import regex
+import Stemmer
 from anyascii import anyascii
 
 from pseudoalign_types import PAIR_MARK
@@ -34,6 +36,15 @@ def stem(word: str, letters: int) -> str:
     if word[:1].isdigit() or PAIR_MARK in word:
         return word
     return word[: letters // _LETTERS_IN_IDEOGRAPH if not word.isascii() and _IDEOGRAPH.match(word) else letters]
+
+
+def snowball_stems(words: Sequence[str], lang: str) -> Sequence[str]:
+    """The words themselves in a language that has no stemmer."""
+    try:
+        stemmer = Stemmer.Stemmer(lang.split("-")[0], 0)
+    except KeyError:
+        return words
+    return [unaccented(found or word) for found, word in zip(stemmer.stemWords(words), words, strict=True)]
 
 
 def inflectable(word: str) -> bool:

@@ -35,6 +35,7 @@ from tests.es_plugin_client.nodes import single_node
 KNOWN, GOLD, QUERIES = 100, 1000, 200
 SEARCHED = [
     ("lanka-hiru", "en", "si", [0]),
+    ("wiki-concepts", "en", "de", [0]),
     ("debian-dsa", "en", "fr", [1, 7, 31, 365, 3652]),
     ("debian-descriptions", "en", "it", [0]),
 ]
@@ -61,7 +62,7 @@ def scratch_name(connection: Connection) -> Iterator[str]:
 
 def publishing(url: str, connection: Connection) -> None:
     """Both start from the same documents and vectors in memory, and end with a searchable index of one mapping."""
-    source = PublishedDocuments(Store(aligned("lanka-hiru", "en", "si").path).snapshot(), no_progress)
+    source = PublishedDocuments(Store(aligned("lanka-hiru", "en", "si").path).snapshot(), (), no_progress)
     entries, client = list(source()), Elasticsearch(url, request_timeout=300)
 
     def ours(name: str) -> None:

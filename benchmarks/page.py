@@ -68,7 +68,7 @@ def browser_figures(workspace: Workspace) -> dict[str, str]:
             viewport={"width": 1440, "height": 860}
         )
         start = time.perf_counter()
-        page.goto(server.url)
+        page.goto(server.link)
         page.wait_for_selector(".topic")
         loaded = time.perf_counter() - start
         session = page.context.new_cdp_session(page)

@@ -1,6 +1,6 @@
 """The settings and mappings of a published index: ours, the user's own, and those that a template slips in."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import orjson
@@ -8,7 +8,7 @@ import orjson
 from pseudoalign_types import PseudoalignError
 
 from .connection import Json
-from .fields import OWN, published_properties, searched_properties
+from .fields import GLOSS, OWN, gloss_properties, published_properties, searched_properties
 
 _OUR_SETTINGS = ("index.number_of_shards", "index.refresh_interval")
 _OUR_MAPPINGS = ("_source", "_routing", "subobjects", "enabled")
@@ -64,9 +64,15 @@ class Existing(NamedTuple):
     def custom(self) -> Custom:
         return Custom(*orjson.loads(self.mappings["_meta"][OWN].get("custom", "[{}, {}]")))
 
+    @property
+    def gloss(self) -> list[str] | None:
+        """The languages of its glosses, or None if it is from before there were any."""
+        langs: list[str] | None = self.mappings["_meta"][OWN].get(GLOSS)
+        return langs
+
     def additions(self) -> Custom:
         """What the user has added to the index since it was made."""
-        asked = merged({"properties": published_properties(0), "_meta": {OWN: {}}}, self.custom.mappings)
+        asked = merged(our_mappings(0, self.gloss or ()), {"_meta": {OWN: {}}}, self.custom.mappings)
         settings = {
             name: value
             for name, value in self.settings.items()
@@ -86,10 +92,16 @@ class Existing(NamedTuple):
         return "requires routing" if self.mappings.get("_routing", {}).get("required") else None
 
 
+def our_mappings(dimensions: int, gloss: Sequence[str]) -> Json:
+    ours = {"dynamic": "strict", "properties": published_properties(dimensions)}
+    glossed = {"_source": {"excludes": [GLOSS]}, "properties": {GLOSS: {"properties": gloss_properties(gloss)}}}
+    return merged(ours, glossed) if gloss else ours
+
+
 def index_body(meta: Json, dimensions: int, shards: int, custom: Custom, added: Custom) -> Json:
     # One shard is the default, and Serverless refuses to be told a number.
     settings = {"index.refresh_interval": -1} | ({"index.number_of_shards": shards} if shards > 1 else {})
-    ours = {"dynamic": "strict", "properties": published_properties(dimensions)}
+    ours = our_mappings(dimensions, meta[GLOSS])
     remembered = {"_meta": {OWN: meta | {"shards": shards, "custom": orjson.dumps(tuple(custom)).decode()}}}
     return {
         "settings": added.settings | custom.settings | settings,

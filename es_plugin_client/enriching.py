@@ -1,10 +1,10 @@
 """Adding vectors to an index that someone else made and goes on writing to.
 
 Each model has an object of its own, `pseudoalign.model_<fingerprint>`. Queries use the field aliases
-`pseudoalign.vector`, `.lang`, `.date` and `.id`, which move to a model's object once it is complete.
+`pseudoalign.vector`, `.gloss.LANG`, `.lang`, `.date` and `.id`, which move to a model's object once it is complete.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import batched
@@ -15,10 +15,10 @@ from pseudoalign_types import Document, Progress, PseudoalignError, no_progress
 from . import bulk
 from .connection import Connection, Json
 from .existing import SourceRecord, Wanted, vector_fields
-from .fields import MODEL_FIELD, OWN, StoredVector, line, prefix
+from .fields import GLOSS, MODEL_FIELD, OWN, StoredVector, line, prefix
 from .reading import Slice, count, pages, refresh, slice_pages
 from .targets import VECTORS, Targets
-from .versions import ReadText, Version, own_source, stamp, stored_versions, surviving
+from .versions import ReadText, Version, joined_gloss, own_source, stamp, stored_versions, surviving
 
 _CONFLICT_ROUNDS = 3
 
@@ -53,6 +53,8 @@ class RecordEmbedder(NamedTuple):
     """Raises also for a record that lacks an optional field, or a known language. Some record must pass it."""
     embed: Callable[[Sequence[Document]], Sequence[StoredVector | None]]
     read_text: ReadText
+    gloss_langs: Sequence[str] = ()
+    gloss: Callable[[Sequence[Document]], Sequence[Mapping[str, str]]] = lambda documents: [{}] * len(documents)
 
 
 def enrich(
@@ -77,7 +79,7 @@ def enrich(
     run = _Run(connection, index, embedder, targets, fetched)
     _check_readable(connection, index, embedder, run.request(filters))
     on_start()
-    targets.add_fields(embedder.dimensions)
+    targets.add_fields(embedder.dimensions, embedder.gloss_langs)
 
     part, body = part if part and part.parts > 1 else None, run.request(filters)
     with closing(slice_pages(connection, index, body, part) if part else pages(connection, index, body)) as hits:
@@ -88,7 +90,7 @@ def enrich(
 
     missing = _missing(connection, index, targets, filters, whole=not part)
     if not missing:
-        targets.switch()
+        targets.switch(embedder.gloss_langs)
     return Enrichment(
         documents=run.documents,
         written=run.written,
@@ -191,15 +193,19 @@ class _Run:
 
     def _actions(self, hits: list[Json]) -> Iterator[bulk.Action]:
         stale = [(hit, versions) for hit in hits if not self._is_current(hit, versions := self._versions(hit))]
-        embeddings = iter(self.embedder.embed([one.document for _, versions in stale for one in versions]))
+        documents = [one.document for _, versions in stale for one in versions]
+        embeddings, glosses = iter(self.embedder.embed(documents)), iter(self.embedder.gloss(documents))
         models, slot = self.targets.models, self.targets.slot
         # The serving model's vectors must stay. Those from before it go, so a document holds no more than two.
         retired = {other for other, turn in models.turns.items() if turn < models.serving_turn} - {slot}
         for hit, versions in stale:
             source = own_source(versions, [next(embeddings) for _ in versions])
+            own = [next(glosses) for _ in versions]
+            if langs := {*self.embedder.gloss_langs, *(_held(hit).get(slot, {}).get(GLOSS) or ())}:
+                source[GLOSS] = {lang: joined_gloss(versions, own, lang) for lang in sorted(langs)}
             if versions and source["vector"] is None:
                 self.without_vector.add(_name(hit))
-            source["digest"] = 2 * stamp(versions) + (source["vector"] is not None)
+            source["digest"] = 2 * stamp(versions, self.embedder.gloss_langs) + (source["vector"] is not None)
             unwanted = _held(hit).keys() & (retired | self.targets.copied[hit["_index"]])
             erased = {MODEL_FIELD + other: None for other in unwanted}
             condition = {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
@@ -231,7 +237,10 @@ class _Run:
         # The last bit says that there was a vector. Servers from 9.2 leave vectors out of `_source`, so an
         # application that reads a document and writes it back keeps our digest, but drops the vector.
         has_vector = "vector" in hit.get("matched_queries", ())
-        return bool(_held(hit).get(self.targets.slot, {}).get("digest") == 2 * stamp(versions) + has_vector)
+        return bool(
+            _held(hit).get(self.targets.slot, {}).get("digest")
+            == 2 * stamp(versions, self.embedder.gloss_langs) + has_vector
+        )
 
 
 def _held(hit: Json) -> dict[str, Json]:

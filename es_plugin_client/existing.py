@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pseudoalign_types import PseudoalignError
 
 from .connection import Connection, Json, path
-from .fields import OWN, mapped_fields, published_properties
+from .fields import GLOSS, OWN, mapped_fields, published_properties
 from .reading import pages
 
 _VECTOR_TYPES = ("dense_vector", "sparse_vector")
@@ -76,7 +76,7 @@ def records(connection: Connection, index: str, wanted: Wanted | None = None) ->
     """The documents, without their vectors and whatever else we have added. Close it before the connection."""
     found = mappings(connection, index)
     published = {name for name, mapping in found.items() if OWN in mapping.get("_meta", {})}
-    derived = published_properties(0).keys() - {"id", "lang", "date", "title", "text"}
+    derived = published_properties(0).keys() - {"id", "lang", "date", "title", "text"} | {GLOSS}
     body, filters = (wanted or Wanted()).request(found.values())
     body |= {"_source": {"excludes": [OWN, *vector_fields(found.values())]}, "query": {"bool": {"filter": filters}}}
     for hits in pages(connection, index, body):

@@ -2,7 +2,7 @@
 
 import datetime
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +21,8 @@ OWN = "pseudoalign"
 MODEL_FIELD = "model_"
 """In that field, each model has an object: this, and its fingerprint."""
 FORMAT = 1
+
+GLOSS = "gloss"
 
 LONGEST_VALUE = 4096
 """Longer values of the user's fields are kept, but not indexed: Lucene refuses a term of over 32,766 bytes."""
@@ -65,6 +67,7 @@ class PublishedDocument(NamedTuple):
     place: MapPlace | None = None
     counterparts: Sequence[Counterpart] = ()
     story: StoryFields | None = None
+    gloss: Mapping[str, str] | None = None
 
 
 class KnnHit(NamedTuple):
@@ -93,6 +96,11 @@ def searched_properties(dimensions: int) -> Json:
         "evidence": {"type": "binary", "doc_values": True},
         "digest": {"type": "long", "index": False},
     }
+
+
+def gloss_properties(langs: Iterable[str]) -> Json:
+    """A gloss spells out a word's inflections, so it needs no analyser for its language."""
+    return {lang: {"type": "text"} for lang in langs}
 
 
 def published_properties(dimensions: int) -> Json:
@@ -128,10 +136,11 @@ def searched_source(document: Document, embedding: StoredVector | None) -> Json:
 
 
 def published_source(entry: PublishedDocument) -> Json:
-    document, embedding, place, counterparts, story = entry
+    document, embedding, place, counterparts, story, gloss = entry
     source = searched_source(document, embedding)
     source |= {"title": document.title, "text": document.text, "fields": dict(document.fields) or None}
     source |= {"time": document.moment, "day": document.date and datetime.datetime.combine(document.date, _MIDDAY)}
+    source[GLOSS] = gloss or None
     if story:
         # For charts. The id is part of it since a daily column has the same title every day.
         source |= story._asdict() | {"story_label": f"{story.story_title[:_LABEL]} ({story.story})"}
@@ -188,16 +197,24 @@ class Models(NamedTuple):
     turns: dict[str, int]
     """For each slot, a number that is higher for a model that was started later."""
     serving: set[str]
+    glosses: dict[str, list[str]]
+    """For each slot that was written since there are glosses, their languages."""
 
     @classmethod
     def of(cls, found: Iterable[Json]) -> "Models":
-        models = cls({}, set())
+        models = cls({}, set(), {})
         for name, definition in (field for mapping in found for field in mapped_fields(mapping)):
             if (slot := slot_of(name)) and name == f"{prefix(slot)}digest" and "turn" in definition.get("meta", {}):
                 models.turns[slot] = max(models.turns.get(slot, 0), int(definition["meta"]["turn"]))
+                if listed := definition["meta"].get(GLOSS):
+                    models.glosses[slot] = [] if listed == "-" else listed.split(",")
             elif name == f"{OWN}.vector" and (slot := slot_of(definition.get("path", ""))):
                 models.serving.add(slot)
         return models
+
+    @property
+    def latest_gloss(self) -> list[str] | None:
+        return self.glosses[max(self.glosses, key=self.turns.__getitem__)] if self.glosses else None
 
     @property
     def serving_turn(self) -> int:

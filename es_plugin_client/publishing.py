@@ -11,7 +11,7 @@ import re
 import secrets
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -21,8 +21,17 @@ from pseudoalign_types import PseudoalignError
 
 from . import bulk
 from .connection import Connection, ElasticsearchError, Json, path
-from .definition import Custom, Existing, index_body, merged
-from .fields import FORMAT, OWN, PublishedDocument, digest, document_id, line, published_properties, published_source
+from .definition import Custom, Existing, index_body, merged, our_mappings
+from .fields import (
+    FORMAT,
+    GLOSS,
+    OWN,
+    PublishedDocument,
+    digest,
+    document_id,
+    line,
+    published_source,
+)
 from .reading import count, pages, refresh, search
 
 _NAME = re.compile(r'[^-_+.\\/*?"<>|\s,#:][^\\/*?"<>|\s,#:]*')
@@ -61,6 +70,7 @@ def publish(
     dimensions: int,
     shards: int | None = None,
     custom: Custom | None = None,
+    gloss: Sequence[str] = (),
     on_start: Callable[[], object] = lambda: None,
 ) -> Publication:
     """Make `alias` hold exactly `entries()`, embedded by the model whose fingerprint is `model`.
@@ -68,7 +78,7 @@ def publish(
     Without `shards` or `custom`, a new index is like the one it replaces. `on_start` is called before the first write.
     """
     check_alias(alias)
-    publisher = _Publisher(connection, alias)
+    publisher = _Publisher(connection, alias, gloss)
     serving = publisher.serving()
     old, nothing = publisher.indices().get(serving or ""), Custom({}, {})
     shards, custom = shards or (old.shards if old else 1), custom or (old.custom if old else nothing)
@@ -90,9 +100,16 @@ def publish(
     return Publication(publisher.index, documents, sent["added"], sent["changed"], sent["deleted"], switched, spared)
 
 
+def glossed(connection: Connection, alias: str) -> list[str] | None:
+    """The languages that the last run wrote glosses in, if it is known."""
+    publisher = _Publisher(connection, alias)
+    index = publisher.indices().get(publisher.serving() or "")
+    return index.gloss if index else None
+
+
 class _Publisher:
-    def __init__(self, connection: Connection, alias: str) -> None:
-        self.connection, self.alias = connection, alias
+    def __init__(self, connection: Connection, alias: str, gloss: Sequence[str] = ()) -> None:
+        self.connection, self.alias, self._gloss = connection, alias, list(gloss)
         self.index = ""
         # It starts with the alias, which privileges are granted on, but with no dash, which templates match.
         self._prefix = f"{alias}.pseudoalign."
@@ -127,10 +144,10 @@ class _Publisher:
 
     def create(self, model: str, dimensions: int, shards: int, custom: Custom, added: Custom) -> bool:
         """False if the index was there already."""
-        identity = {"of": [FORMAT, model, shards, published_properties(dimensions), *custom]}
+        identity = {"of": [FORMAT, model, shards, our_mappings(dimensions, self._gloss), *custom]}
         self.index = f"{self._prefix}{digest(orjson.dumps(identity, option=orjson.OPT_SORT_KEYS)):012x}"
         self._page = min(_PAGE, int(custom.settings.get("index.max_result_window", _PAGE)))
-        meta = {"format": FORMAT, "model": model, "alias": self.alias, "index": self.index}
+        meta = {"format": FORMAT, "model": model, "alias": self.alias, "index": self.index, GLOSS: self._gloss}
         is_new = self.index not in self.indices() and self._put(index_body(meta, dimensions, shards, custom, added))
         index = self.indices()[self.index]
         if not index.aliases.get(self.alias, {}).get("is_write_index"):
@@ -144,6 +161,8 @@ class _Publisher:
         try:
             self.connection.request("PUT", path(self.index), body)
         except ElasticsearchError as error:
+            if error.status == 400 and "excludes" in str(error) and body["mappings"].pop("_source", None):
+                return self._put(body)  # Serverless keeps every field in `_source`.
             if "data stream" in str(error):
                 raise self._caught_by_template("makes data streams") from error
             if error.kind != "resource_already_exists_exception" or self.index not in self.indices():
@@ -207,9 +226,14 @@ class _Publisher:
         )
 
     def _digests(self) -> dict[str, int | None]:
-        body = {"_source": False, "docvalue_fields": ["digest"]}
+        """None for a document that has lost its gloss, as an update by someone else makes it."""
+        glossed = [{"exists": {"field": f"{GLOSS}.{lang}", "_name": GLOSS}} for lang in self._gloss[:1]]
+        query = {"bool": {"must": {"match_all": {}}, "should": glossed}}
+        body = {"_source": False, "docvalue_fields": ["digest"], "query": query}
         return {
-            hit["_id"]: hit.get("fields", {}).get("digest", [None])[0]
+            hit["_id"]: None
+            if glossed and "matched_queries" not in hit
+            else hit.get("fields", {}).get("digest", [None])[0]
             for hits in pages(self.connection, self._writer, body, size=self._page)
             for hit in hits
         }

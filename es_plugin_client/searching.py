@@ -1,18 +1,19 @@
-"""kNN on a published or enriched index, with every filter inside the kNN clause."""
+"""kNN and gloss queries on a published or enriched index, with every filter applied before the cut."""
 
 import datetime
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import batched
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
-from pseudoalign_types import Document, Filter, Key, PseudoalignError
+from pseudoalign_types import Document, Filter, Key, PseudoalignError, field_conditions
 
 from .connection import PASSING_STATUSES, Connection, ElasticsearchError, Json, path
 from .existing import mappings, vector_fields
 from .fields import (
     FORMAT,
+    GLOSS,
     LONGEST_VALUE,
     OWN,
     KnnHit,
@@ -26,10 +27,11 @@ from .fields import (
     rounded,
 )
 from .reading import search, shortfall
-from .versions import ReadText, stored_versions
+from .versions import ReadText, listed, stored_versions
 
 MOST_HITS = 10_000
 _QUERIES_AT_ONCE = 32
+_DOCUMENTS_AT_ONCE = 500
 
 
 class Holding(NamedTuple):
@@ -59,6 +61,7 @@ class VectorIndex:
             raise PseudoalignError(f"{name} was published by another version of pseudoalign. Publish it again.")
         slot: str = models.pop()
         self.model, self._prefix = fingerprint_of(slot), "" if published else prefix(slot)
+        self._gloss = published[0].get(GLOSS, ()) if published else enriched.glosses.get(slot, ())
         self.unenriched = [] if published else sorted(name for name in found if not Models.of([found[name]]).serving)
         """The indices behind the name that `enrich` has not been to."""
         self.location = next(iter(found)) if published else name
@@ -75,28 +78,49 @@ class VectorIndex:
 
     def nearest(self, queries: Iterable[tuple[Vector, Filter]], k: int) -> Iterator[list[KnnHit]]:
         """The `k` nearest documents for each query, best first. A zero vector has none."""
-        evidence = f"{self._prefix}evidence"
-        fetched = {"size": k, "stored_fields": "_none_", "docvalue_fields": [evidence]}
-        for batch in batched(queries, _QUERIES_AT_ONCE):
-            bodies = [
-                {"knn": self._knn(vector, where, k, self._prefix), **fetched} for vector, where in batch if vector.any()
-            ]
-            answers = iter(self._search_all(bodies))
-            for vector, where in batch:
-                hits = next(answers)["hits"]["hits"] if vector.any() else []
-                yield [_in_language(hit["fields"][evidence], 2 * hit["_score"] - 1, where) for hit in hits]
+        asked = (
+            (where, vector.any() and {"knn": self._knn(vector, where, k, self._prefix)}) for vector, where in queries
+        )
+        return self._hits(asked, k)
 
-    def find(self, key: Key, read_text: ReadText) -> Document | None:
-        body = {"size": 1, "query": _only(key, self._prefix), "_source": {"excludes": self._vector_fields}}
-        for hit in search(self._connection, self.location, body)["hits"]["hits"]:
-            source = hit["_source"]
-            if self._prefix:
-                versions = stored_versions(source.pop(OWN)[self._prefix.split(".")[1]], source, read_text)
-                # A document with no vector has no version, and like an empty text it finds nothing.
-                return next((one.document for one in versions if one.document.key == key), Document(*key, ""))
-            date = datetime.date.fromisoformat(source["date"]) if source.get("date") else None
-            return Document(*key, source["text"], source.get("title"), date)
-        return None
+    def has_gloss(self, lang: str) -> bool:
+        return lang in self._gloss
+
+    def matching(self, lang: str, texts: Iterable[str], where: Filter, k: int) -> Iterator[list[KnnHit]]:
+        """The `k` documents whose gloss in `lang` best matches each text. Their cosines mean nothing."""
+        filters = [*self._filters(where, self._prefix), {"exists": {"field": f"{self._prefix}vector"}}]
+        matches = ({"match": {f"{self._prefix}{GLOSS}.{lang}": text}} for text in texts)
+        return self._hits(((where, {"query": {"bool": {"must": match, "filter": filters}}}) for match in matches), k)
+
+    def find(self, lang: str, ids: Sequence[str], read_text: ReadText) -> dict[str, Document]:
+        """By id, those that are there."""
+        found, start = dict[str, Document](), self._prefix
+        for some in batched(ids, _DOCUMENTS_AT_ONCE):
+            query = {"bool": {"filter": [{"term": {f"{start}lang": lang}}, {"terms": {f"{start}id": some}}]}}
+            unread = [*self._vector_fields, f"{start}{GLOSS}"]
+            body = {"size": 10 * len(some), "query": query, "_source": {"excludes": unread}}
+            for hit in search(self._connection, self.location, body)["hits"]["hits"]:
+                found |= {one.id: one for one in self._documents(hit["_source"], lang, read_text)}
+        return found
+
+    def _documents(self, source: Json, lang: str, read_text: ReadText) -> list[Document]:
+        if not self._prefix:
+            date = datetime.date.fromisoformat(source["date"][:10]) if source.get("date") else None
+            return [Document(lang, source["id"], source["text"], source.get("title"), date)]
+        own = source.pop(OWN)[self._prefix.split(".")[1]]
+        versions = [one.document for one in stored_versions(own, source, read_text) if one.document.lang == lang]
+        # A document with no vector has no version, and like an empty text it finds nothing.
+        return versions or [Document(lang, id, "") for id in listed(own["id"])]
+
+    def _hits(self, asked: Iterable[tuple[Filter, Any]], k: int) -> Iterator[list[KnnHit]]:
+        """Of each request, or none if in its place stands False."""
+        evidence = f"{self._prefix}evidence"
+        fetched = {"size": k, "stored_fields": "_none_", "docvalue_fields": [evidence], "track_total_hits": False}
+        for batch in batched(asked, _QUERIES_AT_ONCE):
+            answers = iter(self._search_all([body | fetched for _, body in batch if body]))
+            for where, body in batch:
+                hits = next(answers)["hits"]["hits"] if body else []
+                yield [_in_language(hit["fields"][evidence], 2 * hit["_score"] - 1, where) for hit in hits]
 
     def console_request(self, vector: Vector, where: Filter, k: int) -> str:
         """The same search as a person would write it, in the form that Kibana's Dev Tools take."""
@@ -126,22 +150,29 @@ class VectorIndex:
     def _knn(self, vector: Vector, where: Filter, k: int, start: str) -> Json:
         if k > MOST_HITS:
             raise ElasticsearchError(f"Elasticsearch gives at most {MOST_HITS:,} neighbours, and {k:,} are needed.")
-        filters: list[Json] = [{"terms": {f"{start}lang": list(where.langs)}}]
-        if where.dated:
-            filters.append({"range": {f"{start}date": _days(where.since, where.until)}})
-        filters += [self._equals(name, value) for name, value in where.fields]
-        if where.exclude:
-            filters.append({"bool": {"must_not": _only(where.exclude, start)}})
         return {
             "field": f"{start}vector",
             "k": k,
             "num_candidates": min(max(2 * k, 200), MOST_HITS),
-            "filter": filters,
+            "filter": self._filters(where, start),
             "query_vector": rounded(vector),
         }
 
-    def _equals(self, name: str, value: str) -> Json:
-        term = {"term": {self._exact_field(name, value): value}}
+    def _filters(self, where: Filter, start: str) -> list[Json]:
+        if where.indexed_after:
+            raise PseudoalignError("--indexed-after is for the workspace's own search. With --index, use --since.")
+        filters: list[Json] = [{"terms": {f"{start}lang": list(where.langs)}}]
+        if where.dated:
+            filters.append({"range": {f"{start}date": _days(where.since, where.until)}})
+        for name, values, wanted in field_conditions(where.fields):
+            any_of = self._any_of(name, values)
+            filters.append(any_of if wanted else {"bool": {"must_not": any_of}})
+        if where.exclude:
+            filters.append({"bool": {"must_not": _only(where.exclude, start)}})
+        return filters
+
+    def _any_of(self, name: str, values: list[str]) -> Json:
+        term = {"terms": {self._exact_field(name, max(values, key=len)): values}}
         nested = [parent for parent, kind in self._parents(name).items() if kind == "nested" and self._prefix]
         return {"nested": {"path": nested[-1], "query": term, "ignore_unmapped": True}} if nested else term
 

@@ -1,20 +1,32 @@
 """The indices that one `enrich` stands for: which of them it may write to, and our fields in their mappings."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 
 from pseudoalign_types import PseudoalignError
 
 from .connection import Connection, Json, path
 from .existing import mappings
-from .fields import FORMAT, OWN, Models, fingerprint_of, mapped_fields, prefix, searched_properties, slot_of
+from .fields import (
+    FORMAT,
+    GLOSS,
+    OWN,
+    Models,
+    fingerprint_of,
+    gloss_properties,
+    mapped_fields,
+    prefix,
+    searched_properties,
+    slot_of,
+)
 
 VECTORS = f"{OWN}.*.vector"
 """The one thing that an index may leave out of `_source`, since each run notices a lost vector and makes it again."""
 
 _ALIASED = ("vector", "lang", "date", "id")
 _LONGEST_PATH = 3000  # The server takes request lines of up to 4,096 bytes.
+_LONGEST_META = 50
 _BLOCKS = ("write", "read_only", "read_only_allow_delete", "metadata")
 
 
@@ -54,23 +66,27 @@ class Targets:
                     f"Lift the block, or leave it out here and in your queries: --index '{index},-{name}'."
                 )
 
-    def add_fields(self, dimensions: int) -> None:
+    def add_fields(self, dimensions: int, gloss: Sequence[str]) -> None:
+        if len(listed := ",".join(gloss)) > _LONGEST_META:
+            raise PseudoalignError(f"`enrich` takes at most {_LONGEST_META} characters of gloss languages: {listed}.")
         turn = self.models.turns.get(self.slot, 0)
         if turn <= self.models.serving_turn and self.slot not in self.models.serving:
             turn = max(self.models.turns.values(), default=0) + 1
         properties = searched_properties(dimensions)
         properties["text_field"] = {"type": "keyword", "index": False, "doc_values": False}
         # Not in the mapping's `_meta`, which is its owner's, and can only be replaced whole.
-        properties["digest"]["meta"] = {"turn": str(turn), "format": str(FORMAT)}
+        properties["digest"]["meta"] = {"turn": str(turn), "format": str(FORMAT), GLOSS: listed or "-"}
+        properties |= {f"{GLOSS}.{lang}": how for lang, how in gloss_properties(gloss).items()}
         self._put({prefix(self.slot) + name: how for name, how in properties.items()})
 
     def models_now(self) -> Models:
         return Models.of(mappings(self._connection, self._index).values())
 
-    def switch(self) -> None:
+    def switch(self, gloss: Sequence[str]) -> None:
         """In one step, unless the name has come to stand for an index that lacks our fields."""
         at_once = mappings(self._connection, self._index).keys() == set(self._mapped)
-        aliases = {f"{OWN}.{name}": {"type": "alias", "path": prefix(self.slot) + name} for name in _ALIASED}
+        names = (*_ALIASED, *(f"{GLOSS}.{lang}" for lang in gloss))
+        aliases = {f"{OWN}.{name}": {"type": "alias", "path": prefix(self.slot) + name} for name in names}
         self._put(aliases, at_once=at_once)
 
     def _free_slot(self, model: str) -> str:
@@ -108,7 +124,12 @@ def _has_foreign_field(mapping: Json) -> bool:
     for name, how in mapped_fields(mapping):
         if name == OWN and (how.get("type", "object") != "object" or how.get("enabled") is False):
             return True
-        if name.startswith(f"{OWN}.") and not slot_of(name) and not slot_of(how.get("path", "")):
+        if (
+            name.startswith(f"{OWN}.")
+            and not (name == f"{OWN}.{GLOSS}" and "properties" in how)
+            and not slot_of(name)
+            and not slot_of(how.get("path", ""))
+        ):
             return True
     return False
 

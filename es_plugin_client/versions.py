@@ -1,7 +1,7 @@
 """Our object in an enriched document. The document may have a text in each of several languages: its versions."""
 
 import datetime
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,7 +26,7 @@ class Version(NamedTuple):
 
 def stored_versions(own: Json, source: Json, read_text: ReadText) -> Iterator[Version]:
     """Those that the object has a vector for, with the text that the source holds now."""
-    for evidence, field in zip(_listed(own.get("evidence")), _listed(own.get("text_field")), strict=False):
+    for evidence, field in zip(listed(own.get("evidence")), listed(own.get("text_field")), strict=False):
         if evidence:
             lang, id, day, title, *_ = read_hit(evidence, 1)
             date = None if day == NO_DAY else datetime.date.fromordinal(day)
@@ -45,9 +45,9 @@ def surviving(stored: Iterable[Version], read: Sequence[Version]) -> list[Versio
     return [old for old in latest if old.document.text.strip() and not any(replaces(new, old) for new in read)]
 
 
-def stamp(versions: Sequence[Version]) -> int:
+def stamp(versions: Sequence[Version], gloss: Sequence[str]) -> int:
     read = [part for one, field in versions for part in (one.lang, one.id, one.date, one.title, one.text, field)]
-    return digest(line({"of": read})) if versions else 0
+    return digest(line({"of": [*read, *gloss]})) if versions else 0
 
 
 def own_source(versions: Sequence[Version], embeddings: Sequence[StoredVector | None]) -> Json:
@@ -72,5 +72,11 @@ def own_source(versions: Sequence[Version], embeddings: Sequence[StoredVector | 
     return source
 
 
-def _listed(value: Any) -> list[Any]:
+def joined_gloss(versions: Sequence[Version], glosses: Sequence[Mapping[str, str]], lang: str) -> str | None:
+    """The document's own text in that language, or else the likely words of all its versions."""
+    own = [gloss for one, gloss in zip(versions, glosses, strict=True) if one.document.lang == lang]
+    return " ".join(gloss.get(lang, "") for gloss in own or glosses).strip() or None
+
+
+def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]

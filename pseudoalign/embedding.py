@@ -9,7 +9,7 @@ from aligner.arrays import Ints
 from aligner.documents.model import Model
 from aligner.documents.profiles import Embedded
 from aligner.documents.space import Collection
-from aligner.documents.terms.known_words import likeliest_languages
+from aligner.translation.usage import likeliest_languages
 from indexer.counting import count_terms
 from pseudoalign_types import NO_DAY, Document, PseudoalignError, TermCounts
 
@@ -45,7 +45,7 @@ class Embedder:
 
     def languages_of(self, texts: Sequence[str]) -> list[str]:
         """For each text, the language whose term statistics fit it best."""
-        return likeliest_languages(self.model.words, count_terms(texts))
+        return likeliest_languages(self.model.usage, count_terms(texts))
 
     def collection(
         self, lang: str, texts: Iterable[str | Document], days: Ints, counts: TermCounts | None = None

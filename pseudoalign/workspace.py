@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from .demo.tour import Example
     from .documents import Indexed
     from .elastic.enriching import Enrichment
+    from .elastic.glossing import GlossLanguages
     from .elastic.publishing import Definition, Publication
     from .pairs.evaluation import Evaluation
     from .pairs.listing import Pair
@@ -157,6 +158,7 @@ class Workspace:
         method: str | None = None,
         pairs_by_id: bool | None = None,
         bitext: Sequence[FileName] | None = None,
+        lexicon: FileName | Sequence[FileName] | None = None,
         encoder: str | None = None,
         forget: Forgettable | Iterable[Forgettable] = (),
         **options: Unpack[MethodOptions],
@@ -164,8 +166,8 @@ class Workspace:
         """Fit one space for all languages, embed every document and find the pairs.
 
         `pairs` are known pairs; with `pairs_by_id`, so are documents with equal ids. `bitext` is a TMX file or two
-        Moses files of translations to learn from. `encoder` names a sentence-transformers model to use as one more
-        view. `options` are those of the methods manifold, anchors and lsi.
+        Moses files of translations to learn from, and `lexicon` a glossary for search by words. `encoder` names a
+        sentence-transformers model to use as one more view. `options` are those of manifold, anchors and lsi.
 
         Whatever is not given stays as the last run had it, unless `forget` names it.
         """
@@ -178,6 +180,7 @@ class Workspace:
             options=options,
             pairs_by_id=pairs_by_id,
             bitext=bitext,
+            lexicon=[lexicon] if isinstance(lexicon, str | PathLike) else lexicon,
             encoder=encoder,
             forget=[forget] if isinstance(forget, str) else forget,
             progress=self._progress,
@@ -198,6 +201,8 @@ class Workspace:
         until: Period | None = None,
         within: str | int | None = None,
         filter: Fields = (),
+        all_words: bool = False,
+        indexed_after: Period | None = None,
         es: str | None = None,
         index: str | None = None,
         explain: bool = False,
@@ -207,8 +212,11 @@ class Workspace:
         `queries` is a file or pairs of id and text. `lang` is the language asked in, and `to` those searched: by
         default all others. `within` is a window, such as "3d", around the date of `like`. `filter` holds values that
         the documents' own fields must have. With `index`, the candidates come from the Elasticsearch cluster `es`.
+
+        In a text, "quoted words" must all be there, as must every word with `all_words`, and a -word must not.
         """
-        search = Search(text, like, queries, lang, Selection.parse(to, since, until, within, filter), k)
+        wanted = Selection.parse(to, since, until, within, filter, indexed_after)
+        search = Search(text, like, queries, lang, wanted, k, all_words=all_words)
         if index is not None:
             from .elastic.source import with_remote
 
@@ -266,15 +274,16 @@ class Workspace:
         since: Period | None = None,
         until: Period | None = None,
         within: str | int | None = None,
+        filter: Fields = (),
         explain: bool = False,
     ) -> "list[Pair]":
         """One-to-one pairs of every two languages, or from `lang` to `to`: by default, those more likely than not.
 
-        Both documents must lie between `since` and `until`, and at most `within` apart.
+        Both documents must lie between `since` and `until`, pass `filter`, and be at most `within` apart.
         """
         from .pairs.listing import list_pairs
 
-        wanted = Selection.parse(to, since, until, within)
+        wanted = Selection.parse(to, since, until, within, filter)
         return list_pairs(self._store.snapshot().verified(), lang, wanted, min_confidence, explained=explain)
 
     def mark(
@@ -364,16 +373,23 @@ class Workspace:
     # Elasticsearch and Kibana
 
     def publish(
-        self, *, index: str, es: str | None = None, shards: int | None = None, definition: "Definition | None" = None
+        self,
+        *,
+        index: str,
+        es: str | None = None,
+        shards: int | None = None,
+        definition: "Definition | None" = None,
+        gloss: "GlossLanguages" = None,
     ) -> "Publication":
         """Make the alias `index` hold this workspace's documents, vectors, topics and counterparts.
 
         Readers see the old state until the new one is complete. `es` defaults to ELASTICSEARCH_URL. `definition` is
-        a JSON file or a dict with "settings" and "mappings" of your own, which later runs keep.
+        a JSON file or a dict with "settings" and "mappings" of your own, which later runs keep. `gloss` names the
+        languages of the text fields `gloss.LANG`: by default as before, or English; an empty list is none.
         """
         from .elastic.publishing import publish
 
-        return publish(self._store, es, index, shards, definition, self._progress)
+        return publish(self._store, es, index, shards, definition, gloss, self._progress)
 
     def enrich(
         self,
@@ -382,15 +398,17 @@ class Workspace:
         es: str | None = None,
         slice: tuple[int, int] | None = None,
         query: str | Mapping[str, Any] | None = None,
+        gloss: "GlossLanguages" = None,
         **layout: Unpack[LayoutOptions],
     ) -> "Enrichment":
-        """Add the field `pseudoalign.vector` to the documents of an existing index, changing nothing else in them.
+        """Add `pseudoalign.vector` and `pseudoalign.gloss.LANG` to an existing index, changing nothing else in it.
 
-        `slice=(i, n)` does part i of n, counted from 0. `query` and `layout` are as for `index`.
+        `slice=(i, n)` does part i of n, counted from 0. `query` and `layout` are as for `index`, and `gloss` is
+        as for `publish`.
         """
         from .elastic.enriching import enrich
 
-        return enrich(self._store, es, index, slice, query, Layout(**layout), self._progress)
+        return enrich(self._store, es, index, slice, query, Layout(**layout), gloss, self._progress)
 
     def show_query(
         self,

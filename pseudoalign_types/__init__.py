@@ -3,7 +3,7 @@
 from .counts import PAIR_MARK, TermCounts, spelled
 from .documents import NO_DAY, Document, Key
 from .errors import PseudoalignError
-from .filters import Filter
+from .filters import Filter, field_conditions
 from .progress import Progress, no_progress
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Progress",
     "PseudoalignError",
     "TermCounts",
+    "field_conditions",
     "no_progress",
     "spelled",
 ]

@@ -1,4 +1,5 @@
 import datetime
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .documents import Key
@@ -13,9 +14,18 @@ class Filter:
     until: datetime.date | None = None
     """Both bounds are inclusive, and either one leaves out undated documents."""
     fields: tuple[tuple[str, str], ...] = ()
-    """(name, value): the user's field must equal the value or, if it is a list, contain it."""
+    """(name, value), as `field_conditions` reads them."""
     exclude: Key | None = None
+    indexed_after: datetime.datetime | None = None
 
     @property
     def dated(self) -> bool:
         return self.since is not None or self.until is not None
+
+
+def field_conditions(fields: Iterable[tuple[str, str]]) -> list[tuple[str, list[str], bool]]:
+    """Each field's name, its values, and whether it must hold one of them or, if the name ends in "!", none."""
+    values: dict[str, list[str]] = {}
+    for name, value in fields:
+        values.setdefault(name, []).append(value)
+    return [(name.removesuffix("!"), some, not name.endswith("!")) for name, some in values.items()]

@@ -8,6 +8,7 @@ import numpy as np
 
 from aligner.arrays import sample_rows
 from aligner.neighbours.dense import nearest
+from aligner.translation.usage import Usage
 from pseudoalign_types import Progress, no_progress
 
 from .hubness import Hubness
@@ -57,7 +58,8 @@ def completed(training: Training, method: str, learnt: Learnt, progress: Progres
     }
     dates = DatePriors(priors, 1 if learnt.matches is not None else min(1, _spread(*list(embedded.values())[:2])))
     words = {lang: KnownWords.fit(collection.counts) for lang, collection in collections.items()}
-    model = Model(method, learnt.embedding, words, hubness, dates)
+    usage = {lang: Usage.fit(collection.counts, lang) for lang, collection in collections.items()}
+    model = Model(method, learnt.embedding, words, hubness, dates, usage, tables={})
     if learnt.matches is not None:
         return Fit(model, embedded, learnt.matches, held_out=True, unlearnt=learnt.unlearnt)
     return Fit(model, embedded, _match_vectors(training, embedded, dates), held_out=False, unlearnt={})

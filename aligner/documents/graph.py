@@ -7,10 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints, column_counts, row_numbers, with_values
+from aligner.hashes import Hashes, hash_terms, look_up
 from aligner.neighbours.sparse import nearest_sparse
 from pseudoalign_types import PAIR_MARK, TermCounts
 
-from .terms.vocabulary import Hashes, hash_terms, look_up, move_columns
+from .terms.vocabulary import move_columns
 
 
 def word_counts(counts: TermCounts) -> tuple[Hashes, csr_array]:

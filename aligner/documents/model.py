@@ -6,6 +6,8 @@ from pkgutil import resolve_name
 from typing import Self
 
 from aligner.saving import Arrays, from_arrays
+from aligner.translation.table import Table
+from aligner.translation.usage import Usage
 
 from .embedding import Embedding
 from .hubness import Hubness
@@ -24,6 +26,9 @@ class Model:
     """By language."""
     hubness: Hubness
     dates: DatePriors
+    usage: Mapping[str, Usage]
+    tables: Mapping[tuple[str, str], Table]
+    """By the reader's language and the documents'."""
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:

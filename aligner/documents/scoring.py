@@ -1,7 +1,6 @@
 """The ranking formula, for candidates from either store."""
 
 from aligner.arrays import Floats, Ints
-from pseudoalign_types import TermCounts
 
 from .matching.dates import lag_bins
 from .model import Model
@@ -19,10 +18,3 @@ def document_scores(
     hubness = found[0]["hubness"][..., model.languages.index(langs[0])]
     scores: Floats = (similarities(own[0], found[0], cosines) + dates - hubness) / (1 + model.embedding.topic_weight)
     return scores
-
-
-def text_scores(
-    model: Model, langs: tuple[str, str], own: tuple[Profiles, TermCounts], found: Profiles, cosines: Floats
-) -> Floats:
-    """Queries × depth: the scores of free texts against their candidates."""
-    return similarities(own[0], found, cosines)

@@ -20,7 +20,7 @@ _UNLINKED = 0.1
 _LEAST_LINK = 0.05
 
 
-def link_words(a: Corpus, b: Corpus, prior: csr_array) -> tuple[Ints, Ints, Floats]:
+def link_words(a: Corpus, b: Corpus, prior: csr_array, least: float = _LEAST_LINK) -> tuple[Ints, Ints, Floats]:
     """The token of a, the token of b and the probability of each link, in order."""
     sentences = a.sentence_numbers
     firsts, widths = b.starts[sentences], b.lengths[sentences]
@@ -42,12 +42,12 @@ def link_words(a: Corpus, b: Corpus, prior: csr_array) -> tuple[Ints, Ints, Floa
         _expect(side_a, side_b, cells, counts, links, updated)
         counts = updated
     # The product of both directions keeps only what they agree on.
-    kept = np.flatnonzero(links > math.sqrt(_LEAST_LINK))
+    kept = np.flatnonzero(links > math.sqrt(least))
     at_a = np.searchsorted(first_cells, kept, side="right") - 1
     return at_a, firsts[at_a] + kept - first_cells[at_a], np.square(links[kept])
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _expect(
     a: tuple[Ints, Floats, Floats],
     b: tuple[Ints, Floats, Floats],

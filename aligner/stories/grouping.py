@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from aligner.arrays import Floats, Ints, slices
-from aligner.documents.terms.vocabulary import look_up
+from aligner.hashes import look_up
 
 from .archive import Archive
 from .candidates import candidates

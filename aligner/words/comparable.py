@@ -14,7 +14,7 @@ from scipy.special import expit
 from aligner.arrays import Floats, Ints, row_numbers, slices
 from aligner.neighbours.dense import nearest
 from aligner.neighbours.top_k import places
-from aligner.spelling import folded_sounds, romanized
+from aligner.spelling import folded_sounds, romanized, snowball_stems
 
 from .association import pair_counts, values_at
 from .company import neighbours, roles, subjects
@@ -22,7 +22,6 @@ from .compounds import with_parts
 from .contexts import well_attested
 from .corpus import Corpus, numbered
 from .documents import SharedDocuments
-from .likeness import snowball_stems
 
 _ROUNDS = 3
 _CANDIDATES = 10

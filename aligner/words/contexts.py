@@ -8,10 +8,10 @@ from aligner.arrays import Bools, Floats, Ints, row_numbers, with_values
 from aligner.neighbours.compiled import keep_if_large
 from aligner.neighbours.top_k import places
 from aligner.parallel import in_parallel
+from aligner.spelling import snowball_stems
 
 from .association import log_likelihood, pair_counts
 from .corpus import Corpus, numbered
-from .likeness import snowball_stems
 
 _POSITIONS = (-2, -1, 1, 2)
 _MOST_WORDS = 20_000

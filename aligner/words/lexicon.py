@@ -9,11 +9,11 @@ from scipy.sparse import csr_array
 from aligner.arrays import Floats, Ints, row_numbers, with_values
 from aligner.neighbours.dense import nearest
 from aligner.neighbours.top_k import places
-from aligner.spelling import stem, unaccented
+from aligner.spelling import snowball_stems, stem, unaccented
 
 from .association import pair_counts, values_at
 from .corpus import Corpus, numbered
-from .likeness import likeness, snowball_stems
+from .likeness import likeness
 from .links import Links
 
 _LINK_SMOOTHING = 2

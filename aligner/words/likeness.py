@@ -3,25 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-import Stemmer
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 
 from aligner.arrays import Floats, Ints
-from aligner.spelling import romanized, unaccented
+from aligner.spelling import romanized
 
 _LEAST_LIKENESS = 0.5
 _SHORTEST_COGNATE = 4
 _BLOCK = 1 << 18
-
-
-def snowball_stems(words: Sequence[str], lang: str) -> Sequence[str]:
-    """The words themselves in a language that has no stemmer."""
-    try:
-        stemmer = Stemmer.Stemmer(lang.split("-")[0], 0)
-    except KeyError:
-        return words
-    return [unaccented(word) for word in stemmer.stemWords(words)]
 
 
 def likeness(words_a: Sequence[str], words_b: Sequence[str], a: Ints, b: Ints) -> Floats:

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -26,8 +25,9 @@ from pseudoalign.stories.updating import fit_stories
 from pseudoalign.topic_map import earlier_places, fit_topic_map
 from pseudoalign_types import Progress, PseudoalignError, no_progress
 
-from .recipe import Recipe, copied_files
-from .training_data import training_data
+from .recipe import Recipe, as_files, copied_files
+from .training_data import read_bitext, training_data
+from .translating import learn_translations, read_glossaries
 
 _log = logging.getLogger(__name__)
 
@@ -69,6 +69,7 @@ def align(
     options: Mapping[str, object] | None = None,
     pairs_by_id: bool | None = None,
     bitext: Sequence[str | PathLike[str]] | None = None,
+    lexicon: Sequence[str | PathLike[str]] | None = None,
     encoder: str | None = None,
     forget: Iterable[str] = (),
     progress: Progress = no_progress,
@@ -81,6 +82,8 @@ def align(
         "pairs_by_id": pairs_by_id,
         "bitext": None if bitext is None else copied_files(bitext),
         "bitext_encoding": current_encoding() if bitext else None,
+        "lexicon": None if lexicon is None else copied_files(lexicon),
+        "lexicon_encoding": current_encoding() if lexicon else None,
         "method": method,
         "encoder": encoder,
     }
@@ -107,9 +110,14 @@ def align(
         wrong = marked(snapshot, right=False)
         kept = {(min(pair), max(pair)) for pair in listed + marked(snapshot, right=True)} - set(wrong)
         known, refused = resolve(snapshot, kept).links, resolve(snapshot, wrong).links
-        with nullcontext(bitext) if bitext else used.bitext_files() as files:
-            collections, taught = training_data(shelves, known, files, used.encoder or None, progress)
+        with as_files(bitext, used.bitext, used.bitext_encoding) as files:
+            segments = read_bitext(files, list(shelves))
+        collections, taught = training_data(shelves, known, segments, used.encoder or None, progress)
+        with as_files(lexicon, used.lexicon, used.lexicon_encoding) as files:
+            glossary = read_glossaries(files, collections)
         fitted = fit(Training(collections, taught, refused, used.encoder or None), used.method, used.options, progress)
+        tables = learn_translations(shelves, collections, fitted, known, segments, glossary, progress)
+        fitted = replace(fitted, model=replace(fitted.model, tables=tables))
         fingerprint = _save(transaction, fitted, collections, known)
         save_key_words(transaction, fitted.model, collections)
         del collections

@@ -13,16 +13,16 @@ import numpy as np
 from aligner.documents.methods import DEFAULT_METHOD
 from indexer.reading.text import text_encoding
 from pseudoalign.pairs.known import KeyPair, remember_pairs, remembered_pairs
-from pseudoalign.store.commit import GIVEN_BITEXT
+from pseudoalign.store.commit import GIVEN_BITEXT, GIVEN_LEXICON
 from pseudoalign.store.packs import Arrays
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign.store.transaction import Transaction
 from pseudoalign_types import PseudoalignError
 
-type Forgettable = Literal["pairs", "bitext", "method", "encoder", "all"]
+type Forgettable = Literal["pairs", "bitext", "lexicon", "method", "encoder", "all"]
 
 _FORGETTABLE = get_args(Forgettable.__value__)
-_CHOICES = ("pairs_by_id", "bitext_encoding", "method", "options", "encoder")
+_CHOICES = ("pairs_by_id", "bitext_encoding", "lexicon_encoding", "method", "options", "encoder")
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,16 @@ class Recipe:
     bitext: Arrays = field(default_factory=dict)
     """The bytes of each file, under "NUMBER/NAME". They are copied, since the user's files may move."""
     bitext_encoding: str = "utf-8"
+    lexicon: Arrays = field(default_factory=dict)
+    lexicon_encoding: str = "utf-8"
     method: str = DEFAULT_METHOD
     options: Mapping[str, object] = field(default_factory=dict)
     encoder: str | None = None
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
-        return cls(remembered_pairs(snapshot), bitext=snapshot.tables.get(GIVEN_BITEXT, {}), **snapshot.commit.recipe)
+        bitext, lexicon = (snapshot.tables.get(name, {}) for name in (GIVEN_BITEXT, GIVEN_LEXICON))
+        return cls(remembered_pairs(snapshot), bitext=bitext, lexicon=lexicon, **snapshot.commit.recipe)
 
     def without(self, forget: Collection[str]) -> "Recipe":
         if unknown := sorted(set(forget).difference(_FORGETTABLE)):
@@ -55,6 +58,7 @@ class Recipe:
             "pairs": self.pairs and f"{len(self.pairs):,} known pairs",
             "pairs_by_id": self.pairs_by_id and "--pairs-by-id",
             "bitext": self.bitext and f"the bitext {' and '.join(Path(name).name for name in self.bitext)}",
+            "lexicon": self.lexicon and f"the glossary {' and '.join(Path(name).name for name in self.lexicon)}",
             "method": (self.method != DEFAULT_METHOD or options) and f"--method {self.method}{options}",
             "encoder": self.encoder and f"--encoder {self.encoder}",
         }
@@ -63,20 +67,25 @@ class Recipe:
     def save(self, transaction: Transaction) -> None:
         transaction.set_recipe({name: getattr(self, name) for name in _CHOICES})
         remember_pairs(transaction, self.pairs)
-        if not self.bitext:
-            transaction.drop_table(GIVEN_BITEXT)
-        elif self.bitext is not transaction.snapshot.tables.get(GIVEN_BITEXT):
-            transaction.set_table(GIVEN_BITEXT, self.bitext)
+        for table, files in ((GIVEN_BITEXT, self.bitext), (GIVEN_LEXICON, self.lexicon)):
+            if not files:
+                transaction.drop_table(table)
+            elif files is not transaction.snapshot.tables.get(table):
+                transaction.set_table(table, files)
 
-    @contextmanager
-    def bitext_files(self) -> Iterator[list[Path]]:
-        """Within the block, they are read in the encoding that they were given in."""
-        with TemporaryDirectory(prefix="pseudoalign-bitext-") as folder, text_encoding(self.bitext_encoding):
-            paths = [Path(folder, str(number), Path(name).name) for number, name in enumerate(self.bitext)]
-            for path, content in zip(paths, self.bitext.values(), strict=True):
-                path.parent.mkdir()
-                path.write_bytes(content.data)
-            yield paths
+
+@contextmanager
+def as_files(given: Sequence[str | PathLike[str]] | None, copies: Arrays, encoding: str) -> Iterator[list[Path]]:
+    """The files of this run, or else the copies, which within the block are read in the encoding they came in."""
+    if given:
+        yield list(map(Path, given))
+        return
+    with TemporaryDirectory(prefix="pseudoalign-given-") as folder, text_encoding(encoding):
+        paths = [Path(folder, str(number), Path(name).name) for number, name in enumerate(copies)]
+        for path, content in zip(paths, copies.values(), strict=True):
+            path.parent.mkdir()
+            path.write_bytes(content.data)
+        yield paths
 
 
 def copied_files(paths: Sequence[str | PathLike[str]]) -> Arrays:

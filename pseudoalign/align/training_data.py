@@ -18,11 +18,22 @@ _log = logging.getLogger(__name__)
 # The fit takes a bounded number of documents. Joining consecutive segments lets it read all of a long bitext.
 _MOST_PASSAGES = 1024
 
+type Texts = Mapping[tuple[str, str], Sequence[tuple[str, str]]]
+"""Translated segments, by their two languages in sorted order."""
+
+
+def read_bitext(paths: Sequence[str | PathLike[str]], langs: Sequence[str]) -> Texts:
+    if not paths:
+        return {}
+    from pseudoalign.sentence_pairs.translations import read_translations
+
+    return read_translations(paths, langs)
+
 
 def training_data(
     shelves: Mapping[str, Shelf],
     known: Pairings,
-    bitext: Sequence[str | PathLike[str]],
+    bitext: Texts,
     encoder: str | None,
     progress: Progress,
 ) -> tuple[dict[str, Collection], Pairings]:
@@ -44,15 +55,11 @@ def training_data(
     return collections, links
 
 
-def _passages(
-    shelves: Mapping[str, Shelf], known: Pairings, paths: Sequence[str | PathLike[str]]
-) -> tuple[dict[str, list[str]], Pairings]:
+def _passages(shelves: Mapping[str, Shelf], known: Pairings, bitext: Texts) -> tuple[dict[str, list[str]], Pairings]:
     """The texts that follow each language's documents, and the known pairs with those of the texts added."""
-    from pseudoalign.sentence_pairs.translations import read_translations
-
     passages: dict[str, list[str]] = {lang: [] for lang in shelves}
     links = dict(known)
-    for (a, b), segments in read_translations(paths, list(shelves)).items():
+    for (a, b), segments in bitext.items():
         groups = list(batched(segments, math.ceil(len(segments) / _MOST_PASSAGES)))
         rows = np.arange(len(groups))[:, None] + [len(shelves[lang]) + len(passages[lang]) for lang in (a, b)]
         links[a, b] = np.vstack([rows, known.get((a, b), NO_PAIRS)])

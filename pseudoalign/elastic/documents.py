@@ -1,6 +1,6 @@
 """A workspace's documents as they are published: with vectors, topics and counterparts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations, repeat
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ from pseudoalign.stories.summaries import StoriesOfDocuments
 from pseudoalign.topic_map import NO_TOPIC, saved_topic_map
 from pseudoalign_types import Document, Progress
 
+from .glossing import Glosses
+
 _BLOCK = 1024
 
 
@@ -31,10 +33,11 @@ class _Partners(NamedTuple):
 class PublishedDocuments:
     """Each call goes through all the documents of a snapshot, holding one block of them at a time."""
 
-    def __init__(self, snapshot: Snapshot, progress: Progress) -> None:
+    def __init__(self, snapshot: Snapshot, gloss: Sequence[str], progress: Progress) -> None:
         self._source, self._topic_map, self._progress = EmbeddedSource(snapshot), saved_topic_map(snapshot), progress
         self._partners: dict[str, list[_Partners]] | None = None
         self._stories = StoriesOfDocuments(snapshot)
+        self._glosses = Glosses(self._source.embedder.model, gloss)
         self.dimensions = self._source.embedder.model.dimensions
         self.without_vector = 0
 
@@ -50,9 +53,10 @@ class PublishedDocuments:
                 else:
                     self.without_vector += len(documents)
                     entries = map(PublishedDocument, documents)
-                for entry, story in zip(entries, self._stories.of(shelf, rows), strict=True):
+                glosses = self._glosses.of(documents, shelf.counts(rows) if self._glosses.langs else None)
+                for entry, story, gloss in zip(entries, self._stories.of(shelf, rows), glosses, strict=True):
                     fields = StoryFields(str(story.story), story.title, story.documents, story.langs) if story else None
-                    yield entry._replace(story=fields)
+                    yield entry._replace(story=fields, gloss=gloss)
                 self._progress("Publishing", done := done + len(documents), sum(map(len, shelves)))
 
     def _published(

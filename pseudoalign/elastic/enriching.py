@@ -10,8 +10,8 @@ import numpy as np
 from es_plugin_client import enriching
 from es_plugin_client.enriching import Enrichment as Enrichment
 from es_plugin_client.enriching import RecordEmbedder
-from es_plugin_client.existing import SourceRecord, Wanted
-from es_plugin_client.fields import StoredVector
+from es_plugin_client.existing import SourceRecord, Wanted, mappings
+from es_plugin_client.fields import Models, StoredVector
 from es_plugin_client.reading import Slice
 from es_plugin_client.server import connect
 from es_plugin_client.versions import Version
@@ -23,6 +23,7 @@ from pseudoalign.store.snapshot import SavedModel
 from pseudoalign_types import Document, Progress, PseudoalignError
 
 from .documents import stored_vectors
+from .glossing import Glosses, GlossLanguages, gloss_languages
 from .publishing import keep_model
 from .rows import Row, Rows, parse_query, read_text
 
@@ -39,6 +40,7 @@ def enrich(
     part: tuple[int, int] | None,
     query: str | Mapping[str, Any] | None,
     layout: Layout,
+    gloss: GlossLanguages,
     progress: Progress,
 ) -> Enrichment:
     if part and not 0 <= part[0] < part[1] <= _MOST_SLICES:
@@ -47,8 +49,9 @@ def enrich(
         )
     model = store.snapshot().verified_model()
     rows = Rows(layout)
-    embedder, wanted = _record_embedder(model, rows), Wanted(rows.is_date, parse_query(query))
+    wanted = Wanted(rows.is_date, parse_query(query))
     with connect(es) as connection:
+        embedder = _record_embedder(model, rows, gloss, Models.of(mappings(connection, index).values()).latest_gloss)
         keep = partial(keep_model, store, f"{connection.url}/{index}", model.fingerprint)
         done = enriching.enrich(
             connection, index, embedder, wanted=wanted, part=part and Slice(*part), progress=progress, on_start=keep
@@ -58,9 +61,10 @@ def enrich(
     return done
 
 
-def _record_embedder(saved: SavedModel, rows: Rows) -> RecordEmbedder:
+def _record_embedder(saved: SavedModel, rows: Rows, gloss: GlossLanguages, before: list[str] | None) -> RecordEmbedder:
     """Reads each record by itself, so that every worker gets the same document from it."""
     embedder = Embedder(saved)
+    glosses = Glosses(embedder.model, gloss_languages(embedder.model, gloss, before))
     validator = Validator(rows.layout, embedder.model.languages)
 
     def located(row: Row) -> Iterator[Located]:
@@ -84,7 +88,14 @@ def _record_embedder(saved: SavedModel, rows: Rows) -> RecordEmbedder:
                 embeddings |= zip(own, stored_vectors(embedded), strict=True)
         return list(map(embeddings.get, range(len(documents))))
 
-    return RecordEmbedder(saved.fingerprint, embedder.model.dimensions, read, check, embed, read_text)
+    def glossed(documents: Sequence[Document]) -> list[dict[str, str]]:
+        own = {lang: [each for each in documents if each.lang == lang] for lang in {each.lang for each in documents}}
+        made = {lang: iter(glosses.of(some)) for lang, some in own.items()}
+        return [next(made[document.lang]) for document in documents]
+
+    return RecordEmbedder(
+        saved.fingerprint, embedder.model.dimensions, read, check, embed, read_text, glosses.langs, glossed
+    )
 
 
 def _report(done: Enrichment) -> None:

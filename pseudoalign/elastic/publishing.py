@@ -14,10 +14,12 @@ from es_plugin_client.definition import Custom
 from es_plugin_client.publishing import Publication as Publication
 from es_plugin_client.publishing import check_alias
 from es_plugin_client.server import connect
+from pseudoalign.embedding import Embedder
 from pseudoalign.store.folder import Store
 from pseudoalign_types import Progress, PseudoalignError
 
 from .documents import PublishedDocuments
+from .glossing import GlossLanguages, gloss_languages
 
 _log = logging.getLogger(__name__)
 
@@ -26,7 +28,13 @@ type Definition = str | PathLike[str] | Mapping[str, Any]
 
 
 def publish(
-    store: Store, es: str | None, index: str, shards: int | None, definition: Definition | None, progress: Progress
+    store: Store,
+    es: str | None,
+    index: str,
+    shards: int | None,
+    definition: Definition | None,
+    gloss: GlossLanguages,
+    progress: Progress,
 ) -> Publication:
     check_alias(index)
     custom = None if definition is None else _custom(definition)
@@ -36,8 +44,9 @@ def publish(
         raise PseudoalignError(f"{store.path} holds no documents, so {index} is left as it is.")
     if shards is not None and shards < 1:
         raise PseudoalignError(f"An index needs at least one shard, not {shards}.")
-    documents = PublishedDocuments(snapshot, progress)
     with connect(es) as connection:
+        langs = gloss_languages(Embedder(snapshot.require_model()).model, gloss, publishing.glossed(connection, index))
+        documents = PublishedDocuments(snapshot, langs, progress)
         keep = partial(keep_model, store, f"{connection.url}/{index}", model)
         done = publishing.publish(
             connection,
@@ -47,6 +56,7 @@ def publish(
             dimensions=documents.dimensions,
             shards=shards,
             custom=custom,
+            gloss=langs,
             on_start=keep,
         )
         keep(finished=True)

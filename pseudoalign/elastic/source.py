@@ -7,19 +7,27 @@ from functools import cached_property
 import numpy as np
 
 from aligner.arrays import Floats, Ints
+from aligner.translation.postings import Postings
 from es_plugin_client.connection import ElasticsearchError
+from es_plugin_client.fields import KnnHit
 from es_plugin_client.searching import Holding, VectorIndex
 from es_plugin_client.server import connect
+from indexer.counting import count_terms
 from pseudoalign.embedding import Embedder
 from pseudoalign.search.queries import Search
-from pseudoalign.search.sources import Candidates
+from pseudoalign.search.sources import Candidates, Part
 from pseudoalign.store.snapshot import Snapshot
-from pseudoalign_types import Document, Filter, Key, PseudoalignError
+from pseudoalign_types import Document, Filter, PseudoalignError
 
 _log = logging.getLogger(__name__)
 
 _PATIENCE = 3
 """Seconds of retrying. Someone is waiting for a search, unlike for a publish."""
+_MOST_WORDS = 100
+"""Of a long text, sent to match. A node allows 1,024 clauses or more, and one is made of each Chinese character."""
+
+type _Labels = dict[tuple[str, str | None, int], int]
+"""The handle of each id, title and day."""
 
 
 class RemoteSource:
@@ -35,6 +43,7 @@ class RemoteSource:
             )
         self._snapshot, self._index = snapshot, index
         self.embedder = Embedder(saved)
+        self._unglossed: set[str] = set()
 
     @cached_property
     def _holdings(self) -> dict[str, Holding]:
@@ -45,6 +54,28 @@ class RemoteSource:
         return sorted(self._holdings)
 
     def candidates(self, vectors: Floats, filter: Filter, depth: int) -> Candidates:
+        return self._nearest(vectors, filter, depth, {})
+
+    def word_candidates(
+        self, lang: str, texts: Sequence[str], vectors: Floats, filter: Filter, depth: int
+    ) -> tuple[Candidates, list[Part]]:
+        """The index chooses documents by kNN and by their glosses, and their texts are read to rank them."""
+        labels: _Labels = {}
+        near = self._nearest(vectors, filter, depth, labels)
+        if self._index.has_gloss(lang):
+            shortened = (" ".join(text.split()[:_MOST_WORDS])[: 10 * _MOST_WORDS] for text in texts)
+            for hits in self._index.matching(lang, shortened, filter, depth):
+                _handles(hits, labels)
+        elif lang not in self._unglossed:
+            self._unglossed.add(lang)
+            _log.warning(
+                "%s has no gloss.%s, so only vectors choose candidates. Add one with --gloss.", self._index.name, lang
+            )
+        documents = [each or "" for each in self.find(filter.langs[0], [id for id, _, _ in labels])]
+        handles = np.flatnonzero(list(map(bool, documents)))
+        return near, [Part(Postings.of(count_terms(documents), filter.langs[0]), handles, handles)] if labels else []
+
+    def _nearest(self, vectors: Floats, filter: Filter, depth: int, labels: _Labels) -> Candidates:
         if filter.langs[0] not in self._holdings:
             held = ", ".join(self.languages) or "none"
             raise PseudoalignError(f"{self._index.name} has no vectors in {filter.langs[0]!r}. Its languages: {held}.")
@@ -53,17 +84,17 @@ class RemoteSource:
         days, handles = np.zeros(shape, np.int32), np.zeros(shape, np.int64)
         neutral = np.zeros((), kind)  # An index from before an upgrade has profiles of another layout.
         neutral["length"] = 1
-        labels: dict[tuple[str, str | None], int] = {}
         for row, hits in enumerate(self._index.nearest(((vector, filter) for vector in vectors), depth)):
             filled = row, slice(len(hits))
             cosines[filled], days[filled] = [hit.cosine for hit in hits], [hit.day for hit in hits]
             packed = (hit.profile if len(hit.profile) == kind.itemsize else neutral.tobytes() for hit in hits)
             profiles[filled] = np.frombuffer(b"".join(packed), kind)
-            handles[filled] = [labels.setdefault((hit.id, hit.title), len(labels)) for hit in hits]
+            handles[filled] = _handles(hits, labels)
 
-        def describe(kept: Ints) -> tuple[list[str], list[str | None]]:
+        def describe(kept: Ints) -> tuple[list[str], list[str | None], list[int]]:
             listed = list(labels)
-            return [listed[handle][0] for handle in kept], [listed[handle][1] for handle in kept]
+            some = [listed[handle] for handle in kept]
+            return [id for id, _, _ in some], [title for _, title, _ in some], [day for _, _, day in some]
 
         return Candidates(cosines, profiles, days, handles, describe)
 
@@ -74,10 +105,11 @@ class RemoteSource:
         """As the index has it or, if it has not got there yet, as the workspace has."""
         from .rows import read_text
 
-        return [self._index.find(Key(lang, id), read_text) or self._unpublished(lang, id) for id in ids]
+        found = self._index.find(lang, ids, read_text)
+        return [found.get(id) or self._unpublished(lang, id) for id in ids]
 
     def show_query(self, search: Search) -> str:
-        asked = ((vector, batch.filter) for batch in search.batches(self) for vector in batch.queries.embedded.vectors)
+        asked = ((vector, batch.filter) for batch in search.batches(self) for vector in batch.embedded.vectors)
         return "\n\n".join(
             self._index.console_request(vector, only, search.k) for vector, only in asked if vector.any()
         )
@@ -85,6 +117,10 @@ class RemoteSource:
     def _unpublished(self, lang: str, id: str) -> Document | None:
         shelf = self._snapshot.shelves.get(lang)
         return shelf.documents(rows)[0] if shelf and (rows := shelf.find([id]))[0] >= 0 else None
+
+
+def _handles(hits: Sequence[KnnHit], labels: _Labels) -> list[int]:
+    return [labels.setdefault((hit.id, hit.title, hit.day), len(labels)) for hit in hits]
 
 
 def with_remote[T](snapshot: Snapshot, es: str | None, index: str, run: Callable[[RemoteSource], T]) -> T:

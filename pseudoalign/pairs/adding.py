@@ -9,7 +9,8 @@ from aligner.arrays import Ints
 from aligner.documents.matching.candidates import Pool
 from aligner.documents.matching.matches import match
 from aligner.documents.space import NO_PAIRS
-from aligner.documents.terms.vocabulary import look_up, originals
+from aligner.documents.terms.vocabulary import originals
+from aligner.hashes import look_up
 from pseudoalign.search.sources import EmbeddedSource
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign.store.transaction import Transaction

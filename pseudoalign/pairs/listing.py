@@ -48,7 +48,7 @@ def list_pairs(
         table = PairTable(source, *sorted((a, b)))
         rows, confidence = table.listed(least)
         rows = rows[:, :: 1 if a < b else -1]
-        kept = np.flatnonzero(_in_period(source, (a, b), rows, wanted))
+        kept = np.flatnonzero(_passing(source, (a, b), rows, wanted))
         (shelf_a, shelf_b), (rows_a, rows_b) = map(source.shelf, (a, b)), rows[kept].T
         why: Iterable[Explanation | None] = [None] * len(kept)
         if explained:
@@ -73,8 +73,8 @@ def language_pairs(source: EmbeddedSource, lang: str | None, wanted: Selection) 
             yield b, a
 
 
-def _in_period(source: EmbeddedSource, langs: tuple[str, str], rows: Ints, wanted: Selection) -> Bools:
-    shelves, filter = list(map(source.shelf, langs)), Filter(langs, wanted.since, wanted.until)
+def _passing(source: EmbeddedSource, langs: tuple[str, str], rows: Ints, wanted: Selection) -> Bools:
+    shelves, filter = list(map(source.shelf, langs)), Filter(langs, wanted.since, wanted.until, wanted.fields)
     inside = passing_rows(shelves[0], filter)[rows[:, 0]] & passing_rows(shelves[1], filter)[rows[:, 1]]
     days_a, days_b = (shelf.days[side] for shelf, side in zip(shelves, rows.T, strict=True))
     dated = (days_a != NO_DAY) & (days_b != NO_DAY)

@@ -10,11 +10,14 @@ from aligner.arrays import Floats
 from aligner.documents.matching.dates import lag_bins
 from aligner.documents.model import Model
 from aligner.documents.terms.features import idf
+from aligner.translation.postings import Dictionary
 from indexer.tokens import index_terms
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign_types import Document, spelled
 
+from .by_words import FOUND, matcher_for
 from .sources import EmbeddedSource, find_document
+from .wording import LONGEST_WITH_SYNTAX, parse
 
 _SHOWN = 10
 _CONSIDERED = 400
@@ -27,7 +30,7 @@ class TermPair(NamedTuple):
     term_a: str
     term_b: str
     similarity: float
-    """The cosine of their vectors, or 1 if they are written alike."""
+    """The cosine of their vectors or, for free text, the translation's probability. 1 if they are written alike."""
 
 
 class Explanation(NamedTuple):
@@ -70,6 +73,20 @@ def explain(model: Model, a: Document, b: Document) -> Explanation:
         return Explanation(pairs[:_SHOWN], None, None)
     ratio = model.dates.between(a.lang, b.lang)[lag_bins(np.array(a.day), np.array(b.day))]
     return Explanation(pairs[:_SHOWN], b.day - a.day, math.exp(ratio))
+
+
+def explain_words(model: Model, query: Document, document: Document) -> Explanation:
+    """For each word of a free text, the document's term that most likely stands for it."""
+    words, terms = parse(query.text).words, list(dict.fromkeys(index_terms(document.content)))
+    slips = map(model.usage[query.lang].correction, words[:LONGEST_WITH_SYNTAX])
+    matcher = matcher_for(model, list(dict.fromkeys([*words, *filter(None, slips)])), query.lang, document.lang)
+    weights = matcher.weights(Dictionary.of(terms, document.lang)).tocoo()
+    best: dict[int, TermPair] = {}
+    for at in np.argsort(-weights.data / matcher.background[weights.row], kind="stable"):
+        word, term, weight = weights.row[at], terms[weights.col[at]], float(weights.data[at])
+        if weight >= FOUND / 2:
+            best.setdefault(word, TermPair(spelled(matcher.words[word]), spelled(term), weight))
+    return Explanation(list(best.values())[:LONGEST_WITH_SYNTAX], None, None)
 
 
 def explain_stored(snapshot: Snapshot, a: tuple[str, str], b: tuple[str, str]) -> Explanation:

@@ -15,7 +15,8 @@ from pseudoalign_types import NO_DAY, Filter, PseudoalignError
 type Period = str | datetime.date
 """A day, or a month or year such as `2024-03` or `2024`."""
 
-type Fields = Mapping[str, str] | Iterable[tuple[str, str]]
+type Fields = Mapping[str, str | Iterable[str]] | Iterable[tuple[str, str]]
+"""Several values of one field mean any of them. A name that ends in "!" means none of them."""
 
 _WINDOW = re.compile(r"(\d{1,7})\s*(?:(d|days?)|(w|weeks?)|(m|months?)|(y|years?))?", re.IGNORECASE)
 _UNIT_DAYS = {2: 1, 3: 7, 4: 31, 5: 366}
@@ -30,6 +31,7 @@ class Selection:
     until: datetime.date | None
     within: int | None
     fields: tuple[tuple[str, str], ...]
+    indexed_after: datetime.datetime | None = None
 
     @classmethod
     def parse(
@@ -39,10 +41,13 @@ class Selection:
         until: Period | None = None,
         within: str | int | None = None,
         fields: Fields = (),
+        indexed_after: Period | None = None,
     ) -> "Selection":
         langs = tuple(dict.fromkeys(map(fold_language, [to] if isinstance(to, str) else to)))
-        pairs = tuple((name, str(value)) for name, value in (fields.items() if isinstance(fields, Mapping) else fields))
-        return cls(langs, *parse_bounds(since, until), None if within is None else _days(within), pairs)
+        listed = fields.items() if isinstance(fields, Mapping) else fields
+        pairs = tuple((name, value) for name, given in listed for value in _values(name, given))
+        after = None if indexed_after is None else _moment(indexed_after)
+        return cls(langs, *parse_bounds(since, until), None if within is None else _days(within), pairs, after)
 
     def around(self, filter: Filter, day: int) -> Filter:
         """Narrowed to the window around a document's day, if one is wanted."""
@@ -79,6 +84,23 @@ def _period(period: Period) -> tuple[datetime.date, datetime.date]:
     if read_time(period) is not None:
         raise PseudoalignError(f"--since and --until take whole days, and {str(period)!r} has a time. Give its day.")
     return parse_period(str(period))
+
+
+def _values(name: str, given: object) -> list[str]:
+    values = list(map(str, given)) if isinstance(given, Iterable) and not isinstance(given, str) else [str(given)]
+    if not values and not name.endswith("!"):
+        raise PseudoalignError(f"The filter on {name} has no value, so nothing could match.")
+    return values
+
+
+def _moment(given: Period) -> datetime.datetime:
+    """With no offset, it is this machine's time."""
+    try:
+        return datetime.datetime.fromisoformat(str(given).strip()).astimezone()
+    except (ValueError, OverflowError):
+        raise PseudoalignError(
+            f"--indexed-after {str(given)[:40]!r} is not a time such as 2025-03-01T06:00:00Z or 2025-03-01."
+        ) from None
 
 
 def _days(window: str | int) -> int:

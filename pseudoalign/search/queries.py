@@ -9,15 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.counting import count_terms
+from aligner.documents.profiles import Embedded
 from indexer.reading.languages import fold_language
 from pseudoalign.store.segments import date_of
 from pseudoalign_types import Document, Filter, Key, PseudoalignError
 
-from .explaining import Explanation, explain
+from .by_words import rank_by_words
+from .explaining import Explanation, explain, explain_words
 from .filters import Selection
-from .ranking import Queries, depth_for, rank
+from .ranking import Queries, Ranked, depth_for, rank
 from .sources import CandidateSource, filter_for, find_document
+from .wording import Wording, parse
 
 _log = logging.getLogger(__name__)
 
@@ -43,8 +45,10 @@ class Batch:
     """Queries of one language, as documents whose ids name them."""
 
     documents: list[Document]
-    queries: Queries
+    embedded: Embedded
     filter: Filter
+    wordings: list[Wording] | None = None
+    """Of free texts."""
 
 
 class Search:
@@ -58,18 +62,23 @@ class Search:
         lang: str | None,
         wanted: Selection,
         k: int,
+        *,
+        all_words: bool = False,
     ) -> None:
         if sum(given is not None for given in (text, like, queries)) != 1:
             raise PseudoalignError("Give exactly one of a text, --like and --queries.")
         self._lang, self._wanted, self.k = lang, wanted, k
         self._like: str | None = None
-        self._texts: dict[str, str] = {}
+        self._texts: dict[str, Wording] = {}
         if like is not None:
+            if all_words:
+                raise PseudoalignError("--all-words is for a text or --queries, not for --like.")
             self._lang, self._like = like if isinstance(like, tuple) else (lang, str(like))
         elif wanted.within is not None:
             raise PseudoalignError("--within is a window around a --like document. With text, use --since and --until.")
         else:
-            self._texts = _named_texts([(text, text)] if text is not None else queries or ())
+            named = _named_texts([(text, text)] if text is not None else queries or ())
+            self._texts = {name: parse(each, all_words=all_words) for name, each in named.items()}
         depth_for(k)
 
     def batches(self, source: CandidateSource) -> list[Batch]:
@@ -108,30 +117,48 @@ def _like_batch(source: CandidateSource, document: Document, wanted: Selection) 
     if not embedded.vectors.any():
         _log.warning("The document %r has no known word.", document.id)
     filter = replace(wanted.around(filter_for(source, document.lang, wanted), document.day), exclude=document.key)
-    return Batch([document], Queries(document.lang, embedded, days), filter)
+    return Batch([document], embedded, filter)
 
 
 def _text_batches(
-    source: CandidateSource, texts: Mapping[str, str], lang: str | None, wanted: Selection
+    source: CandidateSource, texts: Mapping[str, Wording], lang: str | None, wanted: Selection
 ) -> Iterator[Batch]:
-    langs = [fold_language(lang)] * len(texts) if lang else source.embedder.languages_of(list(texts.values()))
-    documents = [Document(each, name, text) for each, (name, text) in zip(langs, texts.items(), strict=True)]
+    plain = [wording.text for wording in texts.values()]
+    langs = [fold_language(lang)] * len(texts) if lang else source.embedder.languages_of(plain)
+    documents = list(map(Document, langs, texts, plain))
     for each in dict.fromkeys(langs):
         own = [document for document in documents if document.lang == each]
-        counts = count_terms(asked := [document.text for document in own])
-        embedded = source.embedder.queries(each, asked, counts)
-        known = embedded.vectors.any(axis=1)
-        for place in np.flatnonzero(~known):
-            _log.warning("The query %r has no known word%s.", own[place].id[:80], f" in {each}" if lang else "")
-        if known.any():
-            if not lang:
-                _log.info("Read %s as %s.", "the query" if len(texts) == 1 else f"{known.sum():,} of the queries", each)
-            yield Batch(own, Queries(each, embedded, counts), filter_for(source, each, wanted))
+        if not lang:
+            _log.info("Read %s as %s.", "the query" if len(texts) == 1 else f"{len(own):,} of the queries", each)
+        embedded = source.embedder.queries(each, [document.text for document in own])
+        yield Batch(own, embedded, filter_for(source, each, wanted), [texts[document.id] for document in own])
 
 
 def _hits(source: CandidateSource, batch: Batch, k: int, explained: bool) -> Iterator[Hit]:
-    for ranked in rank(source, batch.queries, batch.filter, k):
+    model = source.embedder.model
+    for ranked in _ranked(source, batch, k):
         for place, number, lang, id, score, day, title in zip(*ranked, strict=True):
-            query = batch.documents[place]
-            why = explain(source.embedder.model, query, find_document(source, id, lang)) if explained else None
+            query, why = batch.documents[place], None
+            if explained:
+                why = (explain_words if batch.wordings else explain)(model, query, find_document(source, id, lang))
             yield Hit(query.id, number, lang, id, score, date_of(day), title, why)
+
+
+def _ranked(source: CandidateSource, batch: Batch, k: int) -> Iterator[Ranked]:
+    lang = batch.documents[0].lang
+    if batch.wordings is None:
+        days = np.array([document.day for document in batch.documents])
+        yield from rank(source, Queries(lang, batch.embedded, days), batch.filter, k)
+        return
+    for place, wording in enumerate(batch.wordings):
+        if not wording.words:
+            _log.warning("The query %r has no word to search for.", batch.documents[place].id[:80])
+    for ranked, lost in rank_by_words(source, lang, batch.wordings, batch.embedded.vectors, batch.filter, k):
+        answered = set(ranked.queries)
+        for place, words in lost.items():
+            name = batch.documents[place].id[:80]
+            if place not in answered and len(words) == len(batch.wordings[place].words):
+                _log.warning("The query %r has no known word in %s.", name, lang)
+            else:
+                _log.warning("Of the query %r, these words found nothing: %s.", name, ", ".join(words[:20]))
+        yield ranked

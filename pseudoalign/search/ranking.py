@@ -1,18 +1,16 @@
-"""The best k documents of some languages for each query, from either store."""
+"""The best k documents of some languages for each document that asks, from either store."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from aligner.arrays import Floats, Ints, slices
-from aligner.documents.model import Model
 from aligner.documents.profiles import Embedded
-from aligner.documents.scoring import document_scores, text_scores
-from aligner.documents.space import counts_of
+from aligner.documents.scoring import document_scores
 from aligner.neighbours.top_k import best_columns
-from pseudoalign_types import Filter, PseudoalignError, TermCounts
+from pseudoalign_types import Filter, PseudoalignError
 
 from .sources import Candidates, CandidateSource
 
@@ -23,8 +21,7 @@ _CANDIDATES_AT_ONCE = 600_000
 class Queries(NamedTuple):
     lang: str
     embedded: Embedded
-    known_by: Ints | TermCounts
-    """Documents are ranked with the help of their days, and free text with that of its terms."""
+    days: Ints
 
 
 class Ranked(NamedTuple):
@@ -54,25 +51,26 @@ def rank(source: CandidateSource, queries: Queries, filter: Filter, k: int) -> I
         rows = usable[block]
         vectors = queries.embedded.vectors[rows]
         found = [source.candidates(vectors, replace(filter, langs=(lang,)), depth) for lang in filter.langs]
-        scores = [_scores(model, queries, rows, lang, each) for lang, each in zip(filter.langs, found, strict=True)]
-        columns, best = best_columns(np.hstack(scores), k)
-        at, ranks = np.nonzero(np.isfinite(best))
-        columns = columns[at, ranks]
-        owners = np.repeat(np.arange(len(found)), [each.shape[1] for each in scores])[columns]
-        handles = np.hstack([each.handles for each in found])[at, columns]
-        labels = np.empty((3, len(at)), object)
-        for owner, (lang, each) in enumerate(zip(filter.langs, found, strict=True)):
-            distinct, repeats = np.unique(handles[owners == owner], return_inverse=True)
-            described = np.array([[lang] * len(distinct), *each.describe(distinct)], object)
-            labels[:, owners == owner] = described[:, repeats]
-        langs, ids, titles = labels.tolist()
-        days = np.hstack([each.days for each in found])[at, columns].tolist()
-        yield Ranked(rows[at].tolist(), (ranks + 1).tolist(), langs, ids, best[at, ranks].tolist(), days, titles)
+        own = queries.embedded.profiles[rows], queries.days[rows]
+        scores = [
+            document_scores(model, (queries.lang, lang), own, (each.profiles, each.days), each.cosines)
+            for lang, each in zip(filter.langs, found, strict=True)
+        ]
+        yield best_of(rows, filter.langs, found, scores, k)
 
 
-def _scores(model: Model, queries: Queries, rows: Ints, lang: str, found: Candidates) -> Floats:
-    langs, profiles, more = (queries.lang, lang), queries.embedded.profiles[rows], queries.known_by
-    if isinstance(more, TermCounts):
-        counts = more if len(rows) == more.matrix.shape[0] else counts_of(more, rows)
-        return text_scores(model, langs, (profiles, counts), found.profiles, found.cosines)
-    return document_scores(model, langs, (profiles, more[rows]), (found.profiles, found.days), found.cosines)
+def best_of(
+    queries: Ints, langs: Sequence[str], found: Sequence[Candidates], scores: Sequence[Floats], k: int
+) -> Ranked:
+    """Over the candidates of all languages."""
+    columns, best = best_columns(np.hstack(scores), k)
+    at, ranks = np.nonzero(np.isfinite(best))
+    columns = columns[at, ranks]
+    owners = np.repeat(np.arange(len(found)), [each.shape[1] for each in scores])[columns]
+    handles = np.hstack([each.handles for each in found])[at, columns]
+    labels = np.empty((4, len(at)), object)
+    for owner, (lang, each) in enumerate(zip(langs, found, strict=True)):
+        distinct, repeats = np.unique(handles[owners == owner], return_inverse=True)
+        labels[:, owners == owner] = np.array([[lang] * len(distinct), *each.describe(distinct)], object)[:, repeats]
+    owned, ids, titles, days = labels.tolist()
+    return Ranked(queries[at].tolist(), (ranks + 1).tolist(), owned, ids, best[at, ranks].tolist(), days, titles)

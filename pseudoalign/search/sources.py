@@ -6,11 +6,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from aligner.arrays import Floats, Ints
+from aligner.arrays import Bools, Floats, Ints
 from aligner.documents.profiles import Profiles
 from aligner.neighbours.dense import nearest
 from aligner.neighbours.ivf import IvfIndex, worth_ivf
 from aligner.neighbours.top_k import Nearest, merge
+from aligner.translation.postings import Postings
 from indexer.reading.languages import fold_language
 from pseudoalign.embedding import Embedder
 from pseudoalign.store.shelves import Column, Shelf
@@ -32,8 +33,18 @@ class Candidates(NamedTuple):
     profiles: Profiles
     days: Ints
     handles: Ints
-    describe: Callable[[Ints], tuple[list[str], list[str | None]]]
-    """The ids and the titles of some handles."""
+    describe: Callable[[Ints], tuple[list[str], list[str | None], list[int]]]
+    """The ids, titles and days of some handles."""
+
+
+class Part(NamedTuple):
+    """Some documents that free text is ranked against."""
+
+    postings: Postings
+    places: Ints
+    """Of those in `postings` that pass the filter."""
+    handles: Ints
+    """Theirs, which rise."""
 
 
 class CandidateSource(Protocol):
@@ -47,6 +58,11 @@ class CandidateSource(Protocol):
 
     def candidates(self, vectors: Floats, filter: Filter, depth: int) -> Candidates:
         """The `depth` nearest documents to each vector, of those that pass `filter`, which names one language."""
+
+    def word_candidates(
+        self, lang: str, texts: Sequence[str], vectors: Floats, filter: Filter, depth: int
+    ) -> tuple[Candidates, list[Part]]:
+        """For queries in `lang`: the nearest documents, and parts that hold those and the best by their words."""
 
     def undated(self, langs: Sequence[str]) -> int:
         """How many documents a date filter leaves out for having no date."""
@@ -69,10 +85,30 @@ class EmbeddedSource:
         shelf = self.shelf(filter.langs[0])
         rows, cosines = self._nearest(shelf, vectors, filter, depth)
         profiles = Column(shelf, "profiles")[rows]
-        return Candidates(cosines, profiles, shelf.days[rows], rows, lambda kept: (shelf.ids(kept), shelf.titles(kept)))
+
+        def describe(kept: Ints) -> tuple[list[str], list[str | None], list[int]]:
+            return shelf.ids(kept), shelf.titles(kept), shelf.days[kept].tolist()
+
+        return Candidates(cosines, profiles, shelf.days[rows], rows, describe)
+
+    def word_candidates(
+        self, lang: str, texts: Sequence[str], vectors: Floats, filter: Filter, depth: int
+    ) -> tuple[Candidates, list[Part]]:
+        shelf = self.shelf(filter.langs[0])
+        passing, parts = self._passing(shelf, filter), []
+        for segment, start in zip(shelf.segments, shelf.starts.tolist(), strict=False):
+            ranks = np.flatnonzero(passing[start : start + len(segment)])
+            parts.append(Part(segment.inverted, segment.live[ranks], start + ranks))
+        return self.candidates(vectors, filter, depth), parts
+
+    def _passing(self, shelf: Shelf, filter: Filter) -> Bools:
+        passing = passing_rows(shelf, filter)
+        if filter.indexed_after:
+            passing &= shelf.serials >= self.snapshot.commit.first_serial_after(filter.indexed_after.timestamp())
+        return passing
 
     def _nearest(self, shelf: Shelf, vectors: Floats, filter: Filter, depth: int) -> Nearest:
-        passing, found = passing_rows(shelf, filter), []
+        passing, found = self._passing(shelf, filter), []
         for segment, start in zip(shelf.segments, shelf.starts.tolist(), strict=False):
             # On the segment's own array, deleted documents and all, since leaving them out would take a copy.
             allowed = np.zeros(segment.stored, bool)
@@ -118,7 +154,7 @@ def filter_for(source: CandidateSource, lang: str, wanted: Selection) -> Filter:
     dated = wanted.since or wanted.until or wanted.within is not None
     if dated and (undated := source.undated(langs)):
         _log.info("The date filter leaves out %s with no date.", f"{undated:,} document{'s' * (undated > 1)}")
-    return Filter(langs, wanted.since, wanted.until, wanted.fields)
+    return Filter(langs, wanted.since, wanted.until, wanted.fields, indexed_after=wanted.indexed_after)
 
 
 def find_document(source: CandidateSource, id: str, lang: str | None) -> Document:

@@ -8,9 +8,10 @@ import orjson
 from xxhash import xxh3_64_hexdigest
 
 FORMAT = 2
+_MOST_ARRIVALS = 2000
 
-GIVEN_PAIRS, GIVEN_BITEXT = "given", "bitext"
-GIVEN = {GIVEN_PAIRS: "known pairs", GIVEN_BITEXT: "bitext"}
+GIVEN_PAIRS, GIVEN_BITEXT, GIVEN_LEXICON = "given", "bitext", "lexicon"
+GIVEN = {GIVEN_PAIRS: "known pairs", GIVEN_BITEXT: "bitext", GIVEN_LEXICON: "glossary"}
 """The tables that hold the user's own data. `align` can make all others again."""
 
 
@@ -49,6 +50,8 @@ class Commit:
     marks: list[tuple[str, str, str, str, bool]] = field(default_factory=list)
     recipe: dict[str, Any] = field(default_factory=dict)
     """The choices of the last `align`, which the next one repeats."""
+    arrivals: list[tuple[int, float]] = field(default_factory=list)
+    """For each run that added documents: the next serial after it, and when it ended, in seconds since 1970."""
     seals: dict[str, tuple[int, str]] = field(default_factory=dict)
     """The size and checksum of each file, by its path in the data folder."""
 
@@ -67,6 +70,15 @@ class Commit:
     def dump(self) -> bytes:
         fields = orjson.loads(orjson.dumps(self, option=orjson.OPT_SERIALIZE_NUMPY))
         return orjson.dumps(fields | {"checksum": xxh3_64_hexdigest(orjson.dumps(fields))}, option=orjson.OPT_INDENT_2)
+
+    def note_arrival(self, moment: float) -> None:
+        """Of very many runs, the older ones are joined in twos. A document may then seem newer, and never older."""
+        arrivals = [*self.arrivals, (self.next_serial, moment)]
+        older = len(arrivals) // 4 * 2 if len(arrivals) > _MOST_ARRIVALS else 0
+        self.arrivals = arrivals[1:older:2] + arrivals[older:]
+
+    def first_serial_after(self, moment: float) -> int:
+        return max((serial for serial, ended in self.arrivals if ended <= moment), default=0)
 
     def served(self) -> set[tuple[str, str]]:
         """Each target with each model that it may be serving."""

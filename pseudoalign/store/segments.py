@@ -10,7 +10,9 @@ import orjson
 from scipy.sparse import csr_array
 from xxhash import xxh3_64_intdigest
 
-from pseudoalign_types import NO_DAY, Document, TermCounts
+from aligner.saving import as_arrays, from_arrays
+from aligner.translation.postings import Postings
+from pseudoalign_types import NO_DAY, Document, TermCounts, field_conditions
 
 from .clocks import clock_of, time_of
 from .commit import SegmentFiles
@@ -20,6 +22,7 @@ from .packs import Array, Arrays, narrowed, pack_strings, unpack_strings
 MOST_DOCUMENTS = 1 << 16
 MOST_BYTES = 1 << 25
 
+_INVERTED = "inverted"
 _STRINGS = ("ids", "titles", "texts", "fields")
 
 
@@ -61,7 +64,7 @@ def hashes_of(strings: Iterable[bytes]) -> Array:
     return np.fromiter(map(xxh3_64_intdigest, strings), np.uint64)
 
 
-def build_segment(records: Sequence[StoredDocument], serials: Array, counts: TermCounts) -> Arrays:
+def build_segment(lang: str, records: Sequence[StoredDocument], serials: Array, counts: TermCounts) -> Arrays:
     """The terms of `counts` are as `own_terms` gives them."""
     terms = [term.encode() for term in counts.terms]
     ids, titles, texts, fields, days, clocks, digests, facets = zip(*records, strict=True)
@@ -82,6 +85,7 @@ def build_segment(records: Sequence[StoredDocument], serials: Array, counts: Ter
         "counts.prominence": counts.prominence.data.astype(np.float16),
         "counts.columns": narrowed(counts.matrix.indices),
         "counts.starts": narrowed(counts.matrix.indptr),
+        **as_arrays(Postings.of(counts, lang), _INVERTED),
     }
     for name, strings in zip(_STRINGS, (ids, titles, texts, fields), strict=True):
         arrays |= pack_strings(name, strings)
@@ -112,6 +116,10 @@ class Segment:
     def live(self) -> Array:
         """The places of the documents that are not deleted."""
         return np.delete(np.arange(self.stored), self.deleted)
+
+    @cached_property
+    def inverted(self) -> Postings:
+        return from_arrays(Postings, self.arrays, path=_INVERTED)
 
     @property
     def fullness(self) -> float:
@@ -158,10 +166,10 @@ class Segment:
 
     def matching(self, fields: Iterable[tuple[str, str]]) -> Array:
         mask = np.ones(self.stored, bool)
-        for name, value in fields:
-            has = np.zeros(self.stored, bool)
-            has[self.arrays["facet_places"][self.arrays["facets"] == np.uint64(_facet(name, value))]] = True
-            mask &= has
+        for name, values, wanted in field_conditions(fields):
+            facets, has = np.array([_facet(name, value) for value in values], np.uint64), np.zeros(self.stored, bool)
+            has[self.arrays["facet_places"][np.isin(self.arrays["facets"], facets)]] = True
+            mask &= has == wanted
         return mask[self.live]
 
     def postings(self, places: Array) -> tuple[Array, Array, Array, Array]:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, replace
 from pathlib import Path
@@ -65,7 +66,7 @@ class Transaction:
         """Store documents that `lucene` has counted."""
         first = self._commit.next_serial
         self._commit.next_serial += len(records)
-        files = self._write_segment(records, np.arange(first, self._commit.next_serial), counts, embedded)
+        files = self._write_segment(lang, records, np.arange(first, self._commit.next_serial), counts, embedded)
         self._commit.segments.setdefault(lang, []).append(files)
 
     def delete(self, lang: str, rows: Rows) -> None:
@@ -146,6 +147,8 @@ class Transaction:
             self.lucene.commit(purge=self._purge)
             self._lucene = None
             self._seal_lucene()
+        if commit.next_serial > self.snapshot.commit.next_serial:
+            commit.note_arrival(time.time())
         commit.prune()
         return commit
 
@@ -183,13 +186,18 @@ class Transaction:
         shelf = Shelf(group[0].lang, group)
         embedded = shelf.embedded() if shelf.aligned else None
         return self._write_segment(
-            list(map(StoredDocument.of, shelf.documents())), shelf.serials, shelf.counts(), embedded
+            shelf.lang, list(map(StoredDocument.of, shelf.documents())), shelf.serials, shelf.counts(), embedded
         )
 
     def _write_segment(
-        self, records: Sequence[StoredDocument], serials: Array, counts: TermCounts, embedded: Embedded | None
+        self,
+        lang: str,
+        records: Sequence[StoredDocument],
+        serials: Array,
+        counts: TermCounts,
+        embedded: Embedded | None,
     ) -> SegmentFiles:
-        documents = self._write("documents", build_segment(records, serials, counts))
+        documents = self._write("documents", build_segment(lang, records, serials, counts))
         return SegmentFiles(documents, embedded=self._write_embedded(embedded))
 
     def _write_embedded(self, embedded: Embedded | None) -> str | None:

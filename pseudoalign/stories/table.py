@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aligner.arrays import Floats, Ints
-from aligner.documents.terms.vocabulary import look_up
+from aligner.hashes import look_up
 from aligner.lasting_ids import NO_ID
 from aligner.saving import from_arrays
 from pseudoalign.store.shelves import Shelf

@@ -58,8 +58,8 @@ class Api:
         text, like, lang = asked.text("q"), asked.text("like"), asked.text("lang")
         if (text is None) == (like is None):
             raise PseudoalignError("Give either q, a text, or like, the id of a document.")
-        wanted = Selection.parse(asked.texts("to"), asked.text("since"), asked.text("until"), asked.text("within"))
-        hits = Search(text, like, None, lang, wanted, _k(asked)).hits(EmbeddedSource(view.snapshot))
+        search = Search(text, like, None, lang, _wanted(asked), _k(asked), all_words=asked.flag("all_words"))
+        hits = search.hits(EmbeddedSource(view.snapshot))
         cards = view.cards([Key(hit.lang, hit.id) for hit in hits])
         return {"hits": [card | {"score": round(hit.score, 6)} for card, hit in zip(cards, hits, strict=True)]}
 
@@ -152,4 +152,5 @@ def _k(asked: Parameters) -> int:
 
 
 def _wanted(asked: Parameters) -> Selection:
-    return Selection.parse(asked.texts("to"), asked.text("since"), asked.text("until"))
+    since, until, within, after = map(asked.text, ("since", "until", "within", "indexed_after"))
+    return Selection.parse(asked.texts("to"), since, until, within, asked.name_value_pairs("filter"), after)

@@ -37,9 +37,9 @@ def _divert(record: logging.LogRecord) -> bool:
 
 
 def application(api: Api, *, token: str | None, names: Collection[str]) -> ASGIApp:
-    for name in ("pseudoalign.search.queries", "pseudoalign.search.sources", "pseudoalign.pairs.listing"):
-        logging.getLogger(name).addFilter(_divert)
-        logging.getLogger(name).setLevel(logging.INFO)
+    for name in ("search.queries", "search.by_words", "search.wording", "search.sources", "pairs.listing"):
+        logging.getLogger(f"pseudoalign.{name}").addFilter(_divert)
+        logging.getLogger(f"pseudoalign.{name}").setLevel(logging.INFO)
 
     def route(path: str, call: Callable[[View, Parameters], Json], takes: str = "", methods: str = "GET POST") -> Route:
         def answer(asked: Parameters) -> Response:
@@ -62,10 +62,10 @@ def application(api: Api, *, token: str | None, names: Collection[str]) -> ASGIA
     routes = [
         route("/api/overview", api.overview),
         route("/api/map", api.map),
-        route("/api/search", api.search, "q like lang to since until within k"),
-        route("/api/documents", api.documents, "to since until topic k"),
+        route("/api/search", api.search, "q like lang to since until within filter all_words indexed_after k"),
+        route("/api/documents", api.documents, "to since until filter topic k"),
         route("/api/document", api.document, "lang id serial"),
-        route("/api/pairs", api.pairs, "show to since until topic k"),
+        route("/api/pairs", api.pairs, "show to since until filter topic k"),
         route("/api/compare", api.compare, "lang_a id_a lang_b id_b"),
         route("/api/sentences", api.sentences, "lang_a id_a lang_b id_b"),
         route("/api/mark", api.mark, "lang_a id_a lang_b id_b right", "POST"),

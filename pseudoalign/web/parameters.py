@@ -60,6 +60,16 @@ class Parameters:
             raise PseudoalignError(f"{name} must be a string or a list of strings.")
         return listed
 
+    def name_value_pairs(self, name: str) -> list[tuple[str, str]]:
+        parts = [each.partition("=") for each in self.texts(name)]
+        if not all(field and equals for field, equals, _ in parts):
+            raise PseudoalignError(f"Write each {name} as FIELD=VALUE or FIELD!=VALUE.")
+        return [(field, value) for field, _, value in parts]
+
+    def flag(self, name: str) -> bool:
+        value = self.values.get(name)
+        return value if isinstance(value, bool) else self.choice(name, "false", "true") == "true"
+
     def number(self, name: str, *, least: int = 0, most: int = 2**53) -> int | None:
         text = self.text(name)
         if text is not None and not (text.isdecimal() and len(text) < 20 and least <= int(text) <= most):

@@ -56,8 +56,8 @@ class View:
         return columns
 
     def passing(self, wanted: Selection, topic: int | None) -> dict[str, Bools]:
-        """For each language wanted, which rows have the dates and the topic."""
-        only, masks = Filter(wanted.to, wanted.since, wanted.until), {}
+        """For each language wanted, which rows have the dates, the fields and the topic."""
+        only, masks = Filter(wanted.to, wanted.since, wanted.until, wanted.fields), {}
         for lang in wanted.to or self.snapshot.shelves:
             masks[lang] = passing_rows(self.snapshot.shelf(lang), only)
             if topic is not None:

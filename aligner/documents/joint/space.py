@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from aligner.arrays import Floats, unit_rows
 from aligner.documents.space import Collection
 from aligner.documents.terms.features import subwords, text_vectors
-from aligner.documents.terms.vocabulary import Hashes
+from aligner.hashes import Hashes
 
 
 @dataclass(frozen=True)

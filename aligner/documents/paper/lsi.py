@@ -13,7 +13,8 @@ from aligner.arrays import Floats, column_counts, scale_columns, unit_rows, unit
 from aligner.documents.graph import word_counts
 from aligner.documents.space import Collection, Pairings
 from aligner.documents.terms.features import damped, idf
-from aligner.documents.terms.vocabulary import Hashes, known_counts, look_up, move_columns
+from aligner.documents.terms.vocabulary import known_counts, move_columns
+from aligner.hashes import Hashes, look_up
 from pseudoalign_types import Progress, PseudoalignError, no_progress
 
 from .known_groups import Halves, group_documents, known_halves

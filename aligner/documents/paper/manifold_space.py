@@ -10,7 +10,8 @@ from scipy.sparse import csr_array, diags_array, vstack
 from aligner.arrays import Floats, Ints, slices, unit_rows
 from aligner.documents.graph import LanguageModels, word_counts
 from aligner.documents.space import Collection, counts_of
-from aligner.documents.terms.vocabulary import Hashes, bag_hashes, look_up
+from aligner.documents.terms.vocabulary import bag_hashes
+from aligner.hashes import Hashes, look_up
 from aligner.neighbours.sparse import largest
 from pseudoalign_types import NO_DAY, TermCounts
 

@@ -7,11 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints, column_counts, with_values
+from aligner.hashes import Hashes, hash_terms, look_up
 from aligner.parallel import sparse_dot
 from aligner.spelling import folded_spelling
 from pseudoalign_types import PAIR_MARK
-
-from .vocabulary import Hashes, hash_terms, look_up
 
 _SUBWORDS = (4,)
 

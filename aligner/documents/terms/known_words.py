@@ -1,15 +1,16 @@
-"""The words that a language's documents use: enough to tell a query's language, and whether it can be answered."""
+"""The words that a language's documents use, and in how many of them each stands."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from aligner.arrays import Bools, Floats, column_counts, with_values
+from aligner.arrays import Bools, Floats, column_counts
+from aligner.hashes import Hashes, hash_terms, look_up
 from pseudoalign_types import TermCounts
 
-from .vocabulary import Hashes, hash_terms, known_counts, look_up
+from .vocabulary import known_counts
 
 _MOST_WORDS = 1 << 20
 
@@ -35,9 +36,3 @@ class KnownWords:
     def shares_of(self, terms: Sequence[str]) -> Floats:
         places = look_up(self.vocabulary, hash_terms(terms))
         return np.where(places >= 0, self.shares[places], np.float32(0))
-
-
-def likeliest_languages(words: Mapping[str, KnownWords], counts: TermCounts) -> list[str]:
-    present = with_values(counts.matrix, np.ones(counts.matrix.nnz))
-    fits = [present @ np.log(known.shares_of(counts.terms) + 1e-6) for known in words.values()]
-    return [list(words)[best] for best in np.argmax(fits, axis=0)]

@@ -4,10 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.arrays import Floats
+from aligner.hashes import hash_terms
 from aligner.neighbours.top_k import strongest
 from pseudoalign_types import TermCounts
-
-from .vocabulary import hash_terms
 
 NUMBERS = 12
 

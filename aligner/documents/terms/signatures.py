@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, column_counts, sample_rows, scale_columns, slices
+from aligner.hashes import Hashes, look_up
 from aligner.neighbours.top_k import strongest
 from aligner.parallel import in_parallel
 from pseudoalign_types import TermCounts
 
 from .features import spellings
-from .vocabulary import Hashes, look_up
 
 SKETCH_DIMENSIONS = 256
 SLOTS = 128

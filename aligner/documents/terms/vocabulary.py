@@ -1,28 +1,11 @@
-"""Terms as sorted 64-bit hashes, so that a saved model is searched straight from its memory map."""
-
-from collections.abc import Sequence
+"""Term counts against a vocabulary of hashes, and the hashes of whole texts."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from xxhash import xxh3_64_intdigest
 
 from aligner.arrays import Ints
+from aligner.hashes import Hashes, hash_terms, look_up
 from pseudoalign_types import TermCounts
-
-type Hashes = NDArray[np.uint64]
-
-
-def hash_terms(terms: Sequence[str]) -> Hashes:
-    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, terms)), np.uint64, len(terms))
-
-
-def look_up(vocabulary: Ints, hashes: Ints) -> Ints:
-    """The place of each hash in the sorted `vocabulary`, or -1."""
-    if not len(vocabulary):
-        return np.full(len(hashes), -1)
-    places = np.minimum(np.searchsorted(vocabulary, hashes), len(vocabulary) - 1)
-    return np.where(vocabulary[places] == hashes, places, -1)
 
 
 def move_columns(matrix: csr_array, places: Ints, width: int) -> csr_array:

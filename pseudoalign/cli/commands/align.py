@@ -22,11 +22,12 @@ if TYPE_CHECKING:
     multiple=True,
     help="Translations to learn from, never searched or published: TMX, XLIFF, PO, or two Moses files (give it twice).",
 )
+@click.option("--lexicon", type=EXISTING, multiple=True, help="A glossary of yours, for search by words; may repeat.")
 @click.option("--encoder", metavar="NAME", help="A sentence-transformers model to use as one more view.")
 @click.option("--method", type=click.Choice(list(METHODS)), help=f"[default: as before, or {DEFAULT_METHOD}]")
 @click.option(
     "--forget",
-    type=click.Choice(["pairs", "bitext", "method", "encoder", "all"]),
+    type=click.Choice(["pairs", "bitext", "lexicon", "method", "encoder", "all"]),
     multiple=True,
     help="Clear what an earlier run was given; may repeat.",
 )
@@ -38,12 +39,13 @@ def align(
     pairs: Path | None,
     pairs_by_id: bool,
     bitext: tuple[Path, ...],
+    lexicon: tuple[Path, ...],
     if_due: bool,
     **options: Any,
 ) -> None:
     """Fit one space for all languages, from known pairs or none.
 
-    The pairs, the bitext, the method and the encoder are remembered until you give others or --forget them.
+    The pairs, bitext, glossary, method and encoder are remembered until you give others or --forget them.
     """
     if if_due:
         if not (reasons := workspace.info().refit):
@@ -51,4 +53,4 @@ def align(
             return
         click.echo(f"A refit is due: {'; '.join(reasons)}.", err=True)
     given = {name: value for name, value in options.items() if value is not None}
-    workspace.align(pairs, pairs_by_id=pairs_by_id or None, bitext=bitext or None, **given)
+    workspace.align(pairs, pairs_by_id=pairs_by_id or None, bitext=bitext or None, lexicon=lexicon or None, **given)

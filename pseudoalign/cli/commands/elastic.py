@@ -1,8 +1,9 @@
 import re
 import sys
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,6 +14,18 @@ from pseudoalign.cli.options import EXISTING, workspace_argument
 if TYPE_CHECKING:
     from indexer.reading.layout import Layout
     from pseudoalign.workspace import Workspace
+
+
+def _gloss_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    text = "A reader's language to write the field gloss.L in; may repeat.  [default: as before, or en, or the largest]"
+    command = click.option("--no-gloss", is_flag=True, help="Write no gloss.")(command)
+    return click.option("--gloss", metavar="L", multiple=True, help=text)(command)
+
+
+def _gloss(gloss: tuple[str, ...], no_gloss: bool) -> tuple[str, ...] | None:
+    if gloss and no_gloss:
+        raise click.UsageError("Give --gloss or --no-gloss, not both.")
+    return gloss if gloss or no_gloss else None
 
 
 @click.command("publish")
@@ -26,15 +39,16 @@ if TYPE_CHECKING:
     metavar="FILE",
     help="JSON with settings and mappings of your own.  [default: as before]",
 )
+@_gloss_options
 def publish_command(
-    workspace: "Workspace", es: str | None, index: str, shards: int | None, definition: Path | None
+    workspace: "Workspace", es: str | None, index: str, shards: int | None, definition: Path | None, **gloss: Any
 ) -> None:
     """Put the documents and their vectors in Elasticsearch, with no downtime.
 
     With an unchanged model, only additions, changes and deletions are sent. After a refit, a new index is filled and
     checked before the alias moves to it.
     """
-    workspace.publish(es=es, index=index, shards=shards, definition=definition)
+    workspace.publish(es=es, index=index, shards=shards, definition=definition, gloss=_gloss(**gloss))
 
 
 def _slice(context: click.Context, parameter: click.Parameter, given: str | None) -> tuple[int, int] | None:
@@ -51,6 +65,7 @@ def _slice(context: click.Context, parameter: click.Parameter, given: str | None
 @click.option("--index", metavar="NAME", required=True, help="The index, alias or pattern to add vectors to.")
 @click.option("--slice", "part", metavar="I/N", callback=_slice, help="Do part I of N, from 0/N up to N-1/N.")
 @query_option
+@_gloss_options
 @layout_options
 def enrich_command(
     workspace: "Workspace",
@@ -59,12 +74,13 @@ def enrich_command(
     part: tuple[int, int] | None,
     query: str | None,
     layout: "Layout",
+    **gloss: Any,
 ) -> None:
-    """Add vectors to an existing Elasticsearch index, as the field pseudoalign.vector.
+    """Add vectors and glosses to an existing Elasticsearch index, under the field pseudoalign.
 
     Only documents that are new, changed or embedded by another model are written. WS may hold the model alone.
     """
-    workspace.enrich(es=es, index=index, slice=part, query=query, **asdict(layout))
+    workspace.enrich(es=es, index=index, slice=part, query=query, gloss=_gloss(**gloss), **asdict(layout))
 
 
 @click.command("kibana")

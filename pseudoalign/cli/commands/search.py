@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..elastic import es_option, index_option
-from ..options import EXISTING, workspace_argument
+from ..options import EXISTING, name_value_pairs, workspace_argument
 from ..output import format_option, write_rows
 
 if TYPE_CHECKING:
@@ -29,16 +29,13 @@ def _filter_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-def _fields(context: click.Context, parameter: click.Parameter, given: Sequence[str]) -> list[tuple[str, str]]:
-    parts = [each.partition("=") for each in given]
-    if not all(name and equals for name, equals, _ in parts):
-        raise click.BadParameter("write it as FIELD=VALUE")
-    return [(name, value) for name, _, value in parts]
-
-
 _k_option = click.option("-k", type=int, default=10, show_default=True, help="How many results for each query.")
 _field_option = click.option(
-    "--filter", metavar="FIELD=VALUE", multiple=True, callback=_fields, help="A value of a field of yours; may repeat."
+    "--filter",
+    metavar="FIELD=VALUE",
+    multiple=True,
+    callback=name_value_pairs,
+    help="A value of a field of yours, or FIELD!=VALUE. Several of one field mean any of them.",
 )
 _explain_option = click.option(
     "--explain", is_flag=True, help="Show the term pairs and the date evidence of each match."
@@ -55,6 +52,8 @@ _explain_option = click.option(
 @click.option("--lang", metavar="L", help="The language of the query.  [default: the one that fits it best]")
 @_filter_options
 @_field_option
+@click.option("--all-words", is_flag=True, help="Only documents that have every word.")
+@click.option("--indexed-after", metavar="TIME", help="Only documents indexed after this time, as 2025-03-01T06:00Z.")
 @_k_option
 @es_option
 @index_option
@@ -62,12 +61,17 @@ _explain_option = click.option(
 @_explain_option
 @format_option("trec")
 def search(workspace: "Workspace", show_query: bool, explain: bool, form: str, **options: Any) -> None:
-    """Find documents in other languages, by text or by example."""
+    """Find documents in other languages, by text or by example.
+
+    In a text, "quoted words" must all be there, and a -word must not. Put such a text in single quotes.
+    """
     from pseudoalign.search.queries import Hit
 
     if not show_query:
         _write_explained(Hit._fields, workspace.search(explain=explain, **options), explain, form)
     elif options["index"]:
+        if options.pop("all_words") | bool(options.pop("indexed_after")):
+            raise click.UsageError("--show-query prints a kNN request, which has no --all-words or --indexed-after.")
         click.echo(workspace.show_query(**options))
     else:
         raise click.UsageError("--show-query needs --index.")
@@ -91,6 +95,7 @@ def neighbors(workspace: "Workspace", form: str, **options: Any) -> None:
 @workspace_argument
 @click.option("--lang", metavar="L", help="Only pairs with this language, which comes first.")
 @_filter_options
+@_field_option
 @click.option("--min-confidence", type=float, help="The least probability of being right.  [default: 0.5]")
 @_explain_option
 @format_option()

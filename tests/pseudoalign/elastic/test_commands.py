@@ -104,9 +104,44 @@ def test_the_recipes_of_the_manual_work(workspace, remote, node, name):
         vector = top.get("fields", {}).get("vector", vector)
         tops.append(top["_id"])
     counterparts = {f"{one['lang']}:{one['id']}" for one in sources(node, name)["en:n1067"]["counterparts"]}
-    assert len(tops) == 5
+    assert len(tops) == 6
     assert set(tops) <= {"en:n1067", "ru:odd", *counterparts}
     assert len(set(tops)) > 1
+
+
+def glossed(node, name, field, text):
+    hits = node.request("POST", path(name, "_search"), {"query": {"match": {field: text}}, "size": 20})["hits"]["hits"]
+    return [hit["_source"] for hit in hits]
+
+
+def test_a_plain_match_finds_other_languages_through_refits_and_updates(workspace, remote, node, name):
+    workspace.publish(**remote, gloss=["EN", "ru"])
+    found = glossed(node, name, "gloss.en", "floods")
+    assert {source["lang"] for source in found} == {"en", "ru", "ar"}
+    assert not any("gloss" in source for source in found)
+    assert workspace.publish(**remote).changed == 0
+
+    edited = path(name, "_update", f"{found[0]['lang']}:{found[0]['id']}")
+    node.request("POST", edited, {"doc": {}, "detect_noop": False}, refresh="true")
+    assert found[0] not in glossed(node, name, "gloss.en", "floods")
+    assert workspace.publish(**remote).changed == 1
+    assert found[0] in glossed(node, name, "gloss.en", "floods")
+    workspace.align()
+    workspace.publish(**remote)
+    assert "en" in {source["lang"] for source in glossed(node, name, "gloss.ru", "инсулин")}
+
+    for filter in ({"topics": ["health", "sport"]}, {"topics!": "health"}):
+        search = {"text": '"insulin" -football', "filter": filter, "k": 3}
+        assert ids(workspace.search(**search, **remote)) == ids(workspace.search(**search))
+    run("publish", workspace.path, "--es", remote["es"], "--index", name, "--no-gloss")
+    assert not workspace.publish(**remote).switched
+    assert glossed(node, name, "gloss.en", "floods") == []
+    with pytest.raises(PseudoalignError, match="--gloss fr: the model knows only"):
+        workspace.publish(**remote, gloss="fr")
+
+
+def ids(hits):
+    return {hit.id for hit in hits}
 
 
 def test_updates_then_a_refit(workspace, remote, node, name, tmp_path):
@@ -201,10 +236,14 @@ def test_an_existing_index_is_read_enriched_by_workers_and_searched(aligned, rem
     for search in (*SEARCHES, {"text": "insulin", "filter": {"topics": "health"}}):
         search = {"since": "2000", **search, "k": 3}
         assert_same_hits(worker.search(**search, **remote), aligned.search(**search))
+    assert {one["locale"] for one in glossed(node, name, "pseudoalign.gloss.en", "floods")} == {"EN", "RU", "AR"}
     first, body = worker.show_query("insulin", k=1, **remote).split("\n", 1)
     (hit,) = node.request(*first.split(), orjson.loads(body))["hits"]["hits"]
     assert hit["_source"]["topics"] == ["health"]
     assert "0 added, 0 replaced" in run("index", tmp_path / "read", *options).stderr
+    run("enrich", worker.path, *options, "--no-gloss")
+    assert "wrote 0" in run("enrich", worker.path, *options).stderr
+    assert glossed(node, name, "pseudoalign.gloss.en", "floods") == []
 
 
 def test_kibana_objects_cover_the_workspaces_dates(aligned, tmp_path):

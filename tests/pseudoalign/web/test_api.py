@@ -35,7 +35,10 @@ def test_search_gives_what_the_workspace_gives(demo, client, options):
 
 
 def test_a_query_with_no_known_word_says_so_to_the_asker_and_not_in_the_log(client, caplog):
-    assert client.get("search", q="qqqzzz") == {"hits": [], "notes": ["The query 'qqqzzz' has no known word."]}
+    assert client.get("search", q="qqqzzz") == {
+        "hits": [],
+        "notes": ["Read the query as en.", "The query 'qqqzzz' has no known word in en."],
+    }
     assert "qqqzzz" not in caplog.text
 
 

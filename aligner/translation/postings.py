@@ -1,0 +1,73 @@
+"""An inverted index of some documents, whose terms are found by key and by sound."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from aligner.arrays import Floats, Ints, with_values
+from aligner.hashes import Hashes
+from aligner.words.corpus import runs
+from pseudoalign_types import TermCounts
+
+from .keys import STEM, WHOLE, keys_of, occurrences
+from .sounds import Sounds
+
+_LEVELS = (WHOLE, STEM, 3, 4, 6)
+_PROMINENCE = 4
+
+
+def term_weights(counts: TermCounts) -> csr_array:
+    """Texts × terms: a count, and more for the title and the start. Tuned on lanka-hiru."""
+    weights = np.minimum(counts.matrix.data + _PROMINENCE * counts.prominence.data, 60_000)
+    return with_values(counts.matrix, weights.astype(np.float16))
+
+
+@dataclass(frozen=True)
+class Dictionary:
+    wholes: Hashes
+    """By term."""
+    keys: Hashes
+    """Of every level, in order."""
+    terms: Ints
+    """The term of each key."""
+    sounds: Sounds
+
+    @classmethod
+    def of(cls, terms: Sequence[str], lang: str) -> Self:
+        keys = keys_of(terms, lang, _LEVELS)
+        order = np.argsort(keys, axis=None)
+        return cls(keys[0], keys.ravel()[order], (order % max(len(terms), 1)).astype(np.int32), Sounds.of(terms))
+
+    def find(self, keys: Hashes) -> tuple[Ints, Ints]:
+        """The place of a key, and a term that has it."""
+        asked, places = occurrences(self.keys, keys)
+        return asked, self.terms[places]
+
+
+@dataclass(frozen=True)
+class Postings:
+    dictionary: Dictionary
+    starts: Ints
+    """Of each term's postings, and then their end."""
+    documents: Ints
+    weights: Floats
+    lengths: Floats
+    """The sum of each document's weights."""
+
+    @classmethod
+    def of(cls, counts: TermCounts, lang: str) -> Self:
+        weights = term_weights(counts)
+        inverted = weights.tocsc()
+        documents = inverted.indices.astype(np.min_scalar_type(weights.shape[0]))
+        dictionary = Dictionary.of(counts.terms, lang)
+        return cls(dictionary, inverted.indptr, documents, inverted.data.astype(np.float16), weights.sum(axis=1))
+
+    def read(self, terms: Ints) -> csr_array:
+        """These terms × documents."""
+        sizes = self.starts[terms + 1] - self.starts[terms]
+        places = runs(self.starts[terms], sizes)
+        parts = self.weights[places].astype(np.float32), self.documents[places].astype(np.int32)
+        return csr_array((*parts, np.append(0, np.cumsum(sizes))), shape=(len(terms), len(self.lengths)))
