@@ -2,7 +2,7 @@
 
     uv run --extra encoder python -m benchmarks.quality [--cases PATTERN] [--columns NAME...] [--bfloat16]
 
-Every cell comes from a `Workspace`: `index`, `align`, then `evaluate`, `neighbors` or `search`. An encoder alone is
+Every cell comes from a `Workspace`: `index`, `align`, then `evaluate` or `neighbors`. An encoder alone is
 added as a method, so it gets the same hubness correction and date prior. Its vectors are cached, and so is each
 finished cell, in benchmarks/cache/: the whole table takes LaBSE many hours on two cores.
 """
@@ -37,7 +37,6 @@ ENCODERS = {
     "LaBSE": "sentence-transformers/LaBSE",
 }
 COLUMNS = ["manifold", "lsi", "MiniLM", "LaBSE", "joint", "joint+LaBSE"]
-DEPTH = 100
 
 
 @dataclass(frozen=True)
@@ -53,6 +52,10 @@ class Case:
 
 _SINHALA = Case("lanka-hiru", ("en", "si"))
 CASES = {
+    "wiki-concepts en de": Case("wiki-concepts", ("en", "de")),
+    "wiki-concepts en ar, no known pairs": Case("wiki-concepts", ("en", "ar"), known=0),
+    "wiki-concepts en zh": Case("wiki-concepts", ("en", "zh")),
+    "mlqa de zh": Case("mlqa", ("de", "zh")),
     "lanka-hiru en si": _SINHALA,
     "lanka-hiru en si, no dates": replace(_SINHALA, dates=False),
     "lanka-hiru en si, no known pairs": replace(_SINHALA, known=0),
@@ -64,9 +67,6 @@ CASES = {
     "kyoto en ja, same topic in the top 10": Case("kyoto", ("en", "ja"), "topics"),
     "lctt en zh": Case("lctt", ("en", "zh")),
     "debian-descriptions en it": Case("debian-descriptions", ("en", "it")),
-    "debian-descriptions en ja, titles as queries": Case(
-        "debian-descriptions", ("en", "ja"), "queries", paired_only=True
-    ),
     "xquad en ar, 40 known pairs": Case("xquad", ("en", "ar"), known=40),
 }
 
@@ -101,11 +101,7 @@ def measure(case: Case, column: str) -> float | None:
     known, tested = gold[: case.known], gold[case.known : case.known + case.late if case.late else None]
     paired, late = ({key for pair in pairs for key in pair} for pairs in (gold, tested[: case.late]))
     rows = {Key(lang, row["id"]): row for lang in case.langs for row in documents(case.corpus, lang)}
-    hidden = (
-        {"topics": None}
-        | ({} if case.dates else {"date": None})
-        | ({"title": None} if case.figure == "queries" else {})
-    )
+    hidden = {"topics": None} | ({} if case.dates else {"date": None})
     given = {key: row | hidden for key, row in rows.items() if key in paired or not case.paired_only}
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace(folder)
@@ -114,10 +110,6 @@ def measure(case: Case, column: str) -> float | None:
             known, method="encoder" if method in ENCODERS else method, encoder=ENCODERS.get(beside or method)
         )
         workspace.index([given[key] for key in sorted(late)])
-        if case.figure == "queries":
-            queries = {b.id: rows[a]["title"] for a, b in tested[:1000]}
-            hits = workspace.search(queries=queries, lang=case.langs[0], k=DEPTH)
-            return sum(1 / hit.rank for hit in hits if hit.id == hit.query) / len(queries)
         if case.figure == "topics":
             return _same_topic(workspace, rows, tested)
         return fmean(result.mrr for result in workspace.evaluate(tested))

@@ -19,7 +19,7 @@ SAMPLE = files("pseudoalign.demo") / "sample"
 BLOCK = re.compile(r"^```(sh|bash|console|python)\n(.*?)^```", re.M | re.S)
 COMMAND = re.compile(r"^(?:\$ )?(?:uv run )?(?:pseudoalign (.*)|make (demo)\b)", re.M)
 NEEDS_A_SERVER = {"serve", "publish", "enrich", "--es", "--index", "--encoder"}
-PRINTS_NO_RESULTS = {"index", "align", "remove", "export", "kibana", "--prefix"}
+PRINTS_NO_RESULTS = {"index", "align", "remove", "export", "kibana", "--prefix", "-o"}
 
 
 def follow(page):
