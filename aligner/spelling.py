@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Any
 
 import regex
 import Stemmer
@@ -38,11 +39,17 @@ def stem(word: str, letters: int) -> str:
     return word[: letters // _LETTERS_IN_IDEOGRAPH if not word.isascii() and _IDEOGRAPH.match(word) else letters]
 
 
+def stemmer_for(lang: str) -> Any:
+    """Or None."""
+    try:
+        return Stemmer.Stemmer(lang.split("-")[0], 0)
+    except KeyError:
+        return None
+
+
 def snowball_stems(words: Sequence[str], lang: str) -> Sequence[str]:
     """The words themselves in a language that has no stemmer."""
-    try:
-        stemmer = Stemmer.Stemmer(lang.split("-")[0], 0)
-    except KeyError:
+    if not (stemmer := stemmer_for(lang)):
         return words
     return [unaccented(found or word) for found, word in zip(stemmer.stemWords(words), words, strict=True)]
 

@@ -9,7 +9,6 @@ from itertools import permutations
 from typing import Self
 
 import numpy as np
-from scipy.special import logsumexp
 
 from aligner.arrays import Floats, Ints, sample_rows
 from aligner.neighbours.dense import nearest
@@ -35,7 +34,7 @@ def heat_of(similarities: Floats) -> float:
 
 def pull(found: Nearest, theirs: Floats) -> Floats:
     """The potential of each query, from its candidates' log odds and the potentials of all the other documents."""
-    potentials: Floats = DAMPING * logsumexp(np.maximum(found.scores, -50) - theirs[found.rows], axis=1)
+    potentials: Floats = DAMPING * np.logaddexp.reduce(np.maximum(found.scores, -50) - theirs[found.rows], axis=1)
     return potentials
 
 

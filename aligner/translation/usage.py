@@ -52,6 +52,10 @@ class Usage:
     def words(self) -> list[str]:
         return [forms.partition(" ")[0] for forms in self.paradigms]
 
+    @cached_property
+    def _forms(self) -> list[str]:
+        return " ".join(self.paradigms).split()
+
     def frequencies(self, words: Sequence[str]) -> Floats:
         return self.stems[keys_of(words, self.lang, [STEM])[0]]
 
@@ -59,12 +63,12 @@ class Usage:
         """The known word that an unknown one is a slip of the finger away from."""
         if len(word) < _LEAST_CORRECTED or not inflectable(word) or self.frequencies([word])[0]:
             return None
-        found = extractOne(word, self.words, scorer=OSA.distance, score_cutoff=1 + (len(word) >= _TWO_SLIPS))
+        found = extractOne(word, self._forms, scorer=OSA.distance, score_cutoff=1 + (len(word) >= _TWO_SLIPS))
         return found[0] if found else None
 
 
 def _paradigms(terms: Sequence[str], keys: Hashes, order: Ints, stems: Totals, lang: str) -> list[str]:
-    """The forms seen, and the usual one with and without the language's commonest ending if that keeps its stem."""
+    """The forms seen, and the shortest with or without the language's commonest ending, if that keeps its stem."""
     kept = stems.keys[np.argsort(-stems.sums, kind="stable")[:_MOST_WORDS]]
     forms: dict[int, list[str]] = {key: [] for key in kept.tolist()}
     for term, key in zip(order.tolist(), keys[order].tolist(), strict=True):
@@ -72,9 +76,8 @@ def _paradigms(terms: Sequence[str], keys: Hashes, order: Ints, stems: Totals, l
             forms[key].append(terms[term])
     endings = Counter(b[len(a) :] for some in forms.values() for a, b in permutations(some, 2) if b.startswith(a))
     for ending, _ in endings.most_common(1):
-        guesses = [
-            usual.removesuffix(ending) if usual.endswith(ending) else usual + ending for usual, *_ in forms.values()
-        ]
+        shortest = (min(some, key=len) for some in forms.values())
+        guesses = [form.removesuffix(ending) if form.endswith(ending) else form + ending for form in shortest]
         for some, guess, right in zip(forms.values(), guesses, keys_of(guesses, lang, [STEM])[0] == kept, strict=True):
             some += [guess] * bool(right and guess not in some)
     return [" ".join(some) for some in forms.values()]

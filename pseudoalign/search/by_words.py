@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from aligner.arrays import Bools, Floats, row_numbers, slices, with_values
 from aligner.documents.model import Model
 from aligner.neighbours.top_k import Nearest, best_columns, merge
-from aligner.translation.matcher import EXACT, Matcher, expected_weights
+from aligner.translation.matcher import EXACT, Matcher, Weights, expected_weights
 from pseudoalign_types import Filter
 
 from .ranking import Ranked, best_of, depth_for
@@ -24,7 +24,7 @@ FOUND = 0.1
 _CLEAR = 0.3
 _SHARE_OF_LIKELIEST = 0.4
 """A term that only starts like a word's translation has a third of that translation's probability."""
-_FUNCTION_WORD = 0.5
+FUNCTION_WORD = 0.5
 """A word in more than this share of a language's documents need have no counterpart in another language."""
 _VECTOR_WEIGHT, _ENCODER_WEIGHT = 1.5, 6.0
 _HALF_SCORE = 3
@@ -62,7 +62,7 @@ class _Asked:
         self.corrections = {word: right for word in short if (right := model.usage[lang].correction(word))}
         self.words = list(typed | dict.fromkeys(self.corrections.values()))
         self.places = {word: place for place, word in enumerate(self.words)}
-        self.common: Bools = model.words[lang].shares_of(self.words) > _FUNCTION_WORD
+        self.common: Bools = model.words[lang].shares_of(self.words) > FUNCTION_WORD
         self._strongest: Floats = np.zeros(len(self.words))
 
     def settle(self, strongest: Floats) -> None:
@@ -100,7 +100,7 @@ class _Searched:
         self._matcher = matcher_for(model, asked.words, asked.lang, filter.langs[0])
         self._weights = [self._matcher.weights(part.postings.dictionary) for part in self._parts]
         self.strongest, self._likeliest = np.zeros((2, len(asked.words)), np.float32)
-        for weights in self._weights:
+        for _, weights in self._weights:
             np.maximum.at(self.strongest, row_numbers(weights), weights.data)
             np.maximum.at(self._likeliest, row_numbers(weights), weights.data * (weights.data < EXACT))
         # Only the nearest have a cosine, so it counts from the last of them.
@@ -122,7 +122,7 @@ class _Searched:
         scores = np.divide(scores, scores + _HALF_SCORE, out=scores.copy(), where=np.isfinite(scores))
         return self._near._replace(cosines=scores, handles=handles)
 
-    def _scores(self, block: slice, part: Part, weights: csr_array) -> Floats:
+    def _scores(self, block: slice, part: Part, weights: Weights) -> Floats:
         """Queries × the documents that pass the filter, with -inf for those that are no hit."""
         queries = self._asked.queries[block]
         chosen = [self._telling(self._asked.readings(query.words)) for query in queries]
@@ -130,7 +130,7 @@ class _Searched:
         words, columns = np.unique(np.array([word for some in chosen for word in some], int), return_inverse=True)
         shares = np.repeat(np.maximum(sizes, 1).astype(np.float32) ** -0.5, sizes)
         mixes = csr_array((shares, columns, np.append(0, np.cumsum(sizes))), shape=(len(queries), len(words)))
-        scores: Floats = (mixes @ self._matcher.scores(weights, words, part.postings)).toarray()[:, part.places]
+        scores: Floats = (mixes @ self._matcher.scores(weights.likely, words, part.postings)).toarray()[:, part.places]
         # Faint likenesses alone make no hit: any string of letters has some.
         meant = [self.strongest[some].max(initial=0) >= FOUND for some in chosen]
         is_hit, near = (scores > 0) & np.array(meant)[:, None], self._near.handles[block]
@@ -149,14 +149,14 @@ class _Searched:
         """The commonest words have the longest postings and say least."""
         return sorted({word for word in words if not self._asked.common[word]} or set(words))
 
-    def _has(self, phrase: Phrase, part: Part, weights: csr_array, least: float) -> Bools:
+    def _has(self, phrase: Phrase, part: Part, weights: Weights, least: float) -> Bools:
         translated = self._matcher.translates
         needed = [self._asked.readings(terms) for terms in conditions(phrase, translated=translated)]
         if translated:
             needed = [words for words in needed if not self._asked.common[words[0]]] or needed
         has = np.ones(len(part.places), bool)
         for words in needed:
-            own = weights[words]
+            own = weights.clear[words]
             bar = (
                 np.maximum(least, _SHARE_OF_LIKELIEST * self._likeliest[words])[row_numbers(own)]
                 if translated

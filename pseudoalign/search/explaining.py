@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from indexer.tokens import index_terms
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign_types import Document, spelled
 
-from .by_words import FOUND, matcher_for
+from .by_words import FOUND, FUNCTION_WORD, matcher_for
 from .sources import EmbeddedSource, find_document
 from .wording import LONGEST_WITH_SYNTAX, parse
 
@@ -78,9 +79,10 @@ def explain(model: Model, a: Document, b: Document) -> Explanation:
 def explain_words(model: Model, query: Document, document: Document) -> Explanation:
     """For each word of a free text, the document's term that most likely stands for it."""
     words, terms = parse(query.text).words, list(dict.fromkeys(index_terms(document.content)))
+    words = list(compress(words, model.words[query.lang].shares_of(words) <= FUNCTION_WORD)) or words
     slips = map(model.usage[query.lang].correction, words[:LONGEST_WITH_SYNTAX])
     matcher = matcher_for(model, list(dict.fromkeys([*words, *filter(None, slips)])), query.lang, document.lang)
-    weights = matcher.weights(Dictionary.of(terms, document.lang)).tocoo()
+    weights = matcher.weights(Dictionary.of(terms, document.lang)).clear.tocoo()
     best: dict[int, TermPair] = {}
     for at in np.argsort(-weights.data / matcher.background[weights.row], kind="stable"):
         word, term, weight = weights.row[at], terms[weights.col[at]], float(weights.data[at])

@@ -60,8 +60,8 @@ def test_words_of_a_script_without_spaces_are_learnt_and_a_glossary_adds_its_own
     weights = Matcher(asked, Usage.fit(counts[0], "en"), Usage.fit(counts[1], "zh"), table).weights(
         Dictionary.of(terms, "zh")
     )
-    assert weights.toarray().argmax(axis=1).tolist() == [0, 1, 2]
-    assert 0.9 < weights[2, 2] < EXACT
+    assert weights.likely.toarray().argmax(axis=1).tolist() == [0, 1, 2]
+    assert 0.9 < weights.clear[2, 2] < EXACT
 
 
 def test_an_unknown_word_has_the_language_of_its_script():

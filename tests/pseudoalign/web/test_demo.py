@@ -61,3 +61,9 @@ def test_the_sample_aligns_and_its_topics_are_found(demo):
         ):
             members.setdefault(topic, []).append(document.fields["topics"][0])
     assert sum(Counter(labels).most_common(1)[0][1] for labels in members.values()) > 0.85 * 312
+
+
+def test_a_word_that_only_starts_like_a_known_one_is_named_and_a_misspelt_plural_is_found(own, caplog):
+    assert own.search("earthquake in the capital", all_words=True) == []
+    assert "these words found nothing: earthquake." in caplog.text
+    assert own.search("vacines", k=1)[0].id == own.search("vaccine", k=1)[0].id
