@@ -1,6 +1,6 @@
 """Elasticsearch: publishing speed, recall and latency of kNN, and what plain kNN loses against reranking.
 
-    python -m benchmarks.elastic [publishing] [searching]
+    python -m benchmarks.elastic [publishing] [glossing] [searching]
 
 Uses the cluster at ELASTICSEARCH_URL, or starts a node as the tests do. Aligned workspaces are cached.
 """
@@ -11,6 +11,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from statistics import fmean, median
 from typing import NamedTuple
 
@@ -91,6 +92,19 @@ def publishing(url: str, connection: Connection) -> None:
     print(f"| {len(entries):,} | {source.dimensions} | {own:.2f} s | {other:.2f} s | {other / own:.1f}x |\n")
 
 
+def glossing(url: str, connection: Connection) -> None:
+    workspace = aligned("lanka-hiru", "en", "si")
+    print("| gloss | publish | index |\n|---|---|---|")
+    for gloss in ([], [], ["en"]):  # The first round warms the node up.
+        with scratch_name(connection) as name:
+            taken = seconds(partial(workspace.publish, es=url, index=name, gloss=gloss))
+            connection.request("POST", path(name, "_forcemerge"), max_num_segments="1")
+            connection.request("POST", path(name, "_refresh"))
+            size = connection.request("GET", path(name, "_stats", "segments"), include_segment_file_sizes="true")
+            files = size["_all"]["primaries"]["segments"]["file_sizes"].values()
+            print(f"| {gloss} | {taken:.1f} s | {sum(file['size_in_bytes'] for file in files) / 1e6:.1f} MB |")
+
+
 class Published(NamedTuple):
     label: str
     workspace: Workspace
@@ -159,7 +173,7 @@ def searching(url: str, connection: Connection) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (publishing, searching)}
+    parts = {part.__name__: part for part in (publishing, glossing, searching)}
     with single_node("-Xms2g -Xmx2g") as url, Connection(url) as connection:
         for name in sys.argv[1:] or parts:
             parts[name](url, connection)

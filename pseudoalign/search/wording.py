@@ -6,13 +6,13 @@ from collections import Counter
 from typing import NamedTuple
 
 from indexer.tokens import index_terms
-from pseudoalign_types import PAIR_MARK
+from pseudoalign_types import PAIR_MARK, PseudoalignError
 
 _log = logging.getLogger(__name__)
 
 _PART = re.compile(r"""((?<!\S)-(?=[^\W\d]|["“„«「]))?(?:["“„«「]([^"“”«»「」]+)["”“»」]|([^\s"“„«「]+))""")
 LONGEST_WITH_SYNTAX = 50
-"""Words. More are a pasted text, whose quotation marks and dashes are its author's."""
+"""Tokens. More are a pasted text, whose quotation marks and dashes are its author's."""
 _MOST_WORDS = 1000
 
 type Phrase = list[str]
@@ -28,8 +28,10 @@ class Wording(NamedTuple):
 
 
 def parse(text: str, *, all_words: bool = False) -> Wording:
-    if len(text.split()) > LONGEST_WITH_SYNTAX and not all_words:
-        bag = Counter(index_terms(text))
+    bag = Counter(index_terms(text))
+    if all_words and len(bag) > _MOST_WORDS:
+        raise PseudoalignError(f"--all-words takes at most {_MOST_WORDS:,} different words.")
+    if sum(count for term, count in bag.items() if PAIR_MARK not in term) > LONGEST_WITH_SYNTAX and not all_words:
         if len(bag) > _MOST_WORDS:
             _log.info("Of a query's %s different words, the %s most repeated are used.", f"{len(bag):,}", _MOST_WORDS)
         return Wording(text, [word for word, _ in bag.most_common(_MOST_WORDS)], [], [])

@@ -32,7 +32,9 @@ def test_syntax():
     assert found.words == ["port", "city", "covid", "19", "5", "open"]
     assert (found.required, found.excluded) == ([["port", "city"]], [["rain"], ["new", "york"]])
     assert parse("a b -c", all_words=True).required == [["a"], ["b"]]
-    assert parse('he said "no" -today ' * 20)[2:] == ([], [])
+    assert parse('he said "no" -today ' * 20)[2:] == parse("他说「不行」。" * 20)[2:] == ([], [])
+    with pytest.raises(PseudoalignError, match="at most 1,000 different words"):
+        parse(" ".join(map(str, range(1001))), all_words=True)
 
 
 @given(st.text(' "“”-aб水+1', max_size=20))
