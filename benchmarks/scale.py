@@ -2,9 +2,9 @@
 
     python -m benchmarks.scale FOLDER [SIZE...]
 
-Each invented story is the title of one Debian package description and a paragraph from each of two others, in English
-and in Italian, on a random day of ten years. One in five is told in only one language. Since the stories would soon use
-up the corpus's words, rare words are respelled anew in each stretch of stories, as many as Heaps' law asks for with
+Each invented pair is the title of one Debian package description and a paragraph from each of two others, in English
+and in Italian, on a random day of ten years. One in five is told in only one language. Since the pairs would soon use
+up the corpus's words, rare words are respelled anew in each stretch of pairs, as many as Heaps' law asks for with
 the exponent measured on the corpus itself. The workspaces stay in FOLDER.
 """
 
@@ -41,15 +41,15 @@ def sources() -> tuple[list[tuple[str, ...]], list[tuple[str, ...]]]:
     return sorted(titles), sorted(paragraphs)
 
 
-def stories(count: int) -> Iterator[dict[str, Any]]:
+def invented(count: int) -> Iterator[dict[str, Any]]:
     rng, (titles, paragraphs) = random.Random(0), sources()
     rng.shuffle(paragraphs)
     half, whole = (Counter(WORD.findall(" ".join(map(" ".join, paragraphs[::step])).lower())) for step in (2, 1))
     exponent, rare = math.log2(len(whole) / len(half)), sorted(word for word, times in whole.items() if times <= 4)
     respelled: dict[str, str] = {}
-    for story in range(count):
-        if story and not story % STRETCH:
-            growth = (story / STRETCH + 1) ** exponent - (story / STRETCH) ** exponent
+    for pair in range(count):
+        if pair and not pair % STRETCH:
+            growth = (pair / STRETCH + 1) ** exponent - (pair / STRETCH) ** exponent
             chosen = rng.sample(rare, min(len(rare), int(growth * len(whole))))
             respelled = {word: "".join(rng.choices(ascii_lowercase, k=2)) + word for word in chosen}
         parts, day = (
@@ -57,14 +57,14 @@ def stories(count: int) -> Iterator[dict[str, Any]]:
             datetime.date(2015, 1, 1).toordinal() + rng.randrange(3650),
         )
         for side, lang in enumerate(LANGS):
-            if story % 10 != side:
+            if pair % 10 != side:
                 title, *text = (WORD.sub(lambda m: respelled.get(m[0].lower(), m[0]), p[side]) for p in parts)  # noqa: B023
                 date = datetime.date.fromordinal(day + side * rng.randrange(3))
-                yield {"id": name(story, lang).id, "lang": lang, "title": title, "text": "\n".join(text), "date": date}
+                yield {"id": name(pair, lang).id, "lang": lang, "title": title, "text": "\n".join(text), "date": date}
 
 
-def name(story: int, lang: str) -> Key:
-    return Key(lang, f"{lang}{story}")
+def name(pair: int, lang: str) -> Key:
+    return Key(lang, f"{lang}{pair}")
 
 
 def measure(folder: Path, size: int) -> None:
@@ -73,9 +73,9 @@ def measure(folder: Path, size: int) -> None:
     if path.exists():
         sys.exit(f"{path} is in the way")
     if not file.exists():
-        write_documents(file, stories(count))
-    chosen = [story for story in random.Random(0).sample(range(count), 1500) if story % 10 > 1]
-    gold = [(name(story, "en"), name(story, "it")) for story in chosen]
+        write_documents(file, invented(count))
+    chosen = [pair for pair in random.Random(0).sample(range(count), 1500) if pair % 10 > 1]
+    gold = [(name(pair, "en"), name(pair, "it")) for pair in chosen]
     costs = run("index", path, file), run("align", path, "--pairs", write_pairs(folder / "known.tsv", gold[:100]))
     workspace = Workspace(path)
     results, pairs = workspace.evaluate(gold[100:]), workspace.pairs()
