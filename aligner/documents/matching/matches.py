@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
 
 from aligner.arrays import Floats, Ints, first_of_both
 from aligner.documents.space import pairs_among
@@ -19,9 +18,9 @@ SURE = 0.9
 
 _TAKEN = 0.8
 """How much less a decoy counts if it goes to a document that has a true partner. Tuned on wiki-concepts."""
-_EASING, _DOUBT = 0.8, 0.88
-"""Decoys are somewhat stronger than real false matches: without this power, and this factor on the log odds below those
-of a sure pair, six in ten of wiki-concepts' pairs at 0.4 are right."""
+_EASING = 0.8
+"""Decoys are somewhat stronger than real false matches: without this power, six in ten of wiki-concepts' pairs at 0.4
+are right."""
 _OTHER_INSTALMENT = 0.4
 
 
@@ -86,8 +85,6 @@ def match(a: Pool, b: Pool, prior: Floats, known: Ints, refused: Ints, queries: 
     )
     weights = (0.1 + 0.9 * trust_a[decoys[:, 0]]) * (1 - _TAKEN * trust_b[decoys[:, 1]])
     confidence = confidences(real, false, weights / weights.max(initial=1e-9)) ** _EASING
-    doubtful = confidence < SURE
-    confidence[doubtful] = expit(logit(SURE) + _DOUBT * (logit(confidence[doubtful]) - logit(SURE)))
     confidence[graph.of_other_instalments(matched)] *= _OTHER_INSTALMENT
     order = np.argsort(-confidence, kind="stable")
     return Matches(matched[order], confidence[order], mutual, _known_ranks(pairs, known[np.isin(known[:, 0], queries)]))
