@@ -12,6 +12,7 @@ from pseudoalign.topic_map import saved_topic_map
 
 
 def test_the_commands_that_the_demo_prints_run_and_give_what_it_showed(tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")  # A narrow table would wrap the titles.
     monkeypatch.chdir(tmp_path)
     shown = CliRunner().invoke(main, ["demo"], catch_exceptions=False).stdout
     assert "model-written" in shown
