@@ -94,15 +94,14 @@ def publishing(url: str, connection: Connection) -> None:
 
 def glossing(url: str, connection: Connection) -> None:
     workspace = aligned("lanka-hiru", "en", "si")
-    print("| gloss | publish | index |\n|---|---|---|")
-    for gloss in ([], [], ["en"]):  # The first round warms the node up.
+    print("| gloss | publish | MB by field |\n|---|---|---|")
+    for gloss in ([], ["en"]):
         with scratch_name(connection) as name:
             taken = seconds(partial(workspace.publish, es=url, index=name, gloss=gloss))
-            connection.request("POST", path(name, "_forcemerge"), max_num_segments="1")
-            connection.request("POST", path(name, "_refresh"))
-            size = connection.request("GET", path(name, "_stats", "segments"), include_segment_file_sizes="true")
-            files = size["_all"]["primaries"]["segments"]["file_sizes"].values()
-            print(f"| {gloss} | {taken:.1f} s | {sum(file['size_in_bytes'] for file in files) / 1e6:.1f} MB |")
+            usage = connection.request("POST", path(name, "_disk_usage"), run_expensive_tasks="true")
+            (fields,) = (index["fields"] for key, index in usage.items() if key != "_shards")
+            sizes = {field: round(size["total_in_bytes"] / 1e6, 1) for field, size in fields.items()}
+            print(f"| {gloss} | {taken:.1f} s | { {field: size for field, size in sizes.items() if size >= 1} } |")
 
 
 class Published(NamedTuple):
