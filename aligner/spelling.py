@@ -18,7 +18,7 @@ _LETTERS_IN_IDEOGRAPH = 3
 # Letters that languages and romanisations swap for one another.
 _ALIKE_LETTERS = str.maketrans("kqzyjwgdb", "ccsiivctp", "h'`")
 _FOLDED_LETTERS = str.maketrans("kqzyjw", "ccciiv", "h+")
-_DOUBLED = re.compile(r"([a-z])(?=\1)")
+DOUBLED = re.compile(r"([a-z])(?=\1)")
 
 
 def unaccented(word: str) -> str:
@@ -61,10 +61,10 @@ def inflectable(word: str) -> bool:
 
 def folded_sounds(roman: str) -> str:
     """Romanised text with its vowels, spelt so that cognates start alike."""
-    return _DOUBLED.sub("", roman.replace("ph", "f").translate(_ALIKE_LETTERS))
+    return DOUBLED.sub("", roman.replace("ph", "f").translate(_ALIKE_LETTERS))
 
 
 def folded_spelling(text: str) -> str:
     """Romanised text, less the differences that the spellings of one word have from language to language."""
     roman = text.translate({ord(c): re.sub("[^a-z0-9]", "", romanized(c)) for c in set(text) if not c.isascii()})
-    return _DOUBLED.sub("", roman.replace("ph", "f").translate(_FOLDED_LETTERS))
+    return DOUBLED.sub("", roman.replace("ph", "f").translate(_FOLDED_LETTERS))

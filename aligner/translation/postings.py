@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints, with_values
 from aligner.hashes import Hashes
-from aligner.words.corpus import runs
+from aligner.words.corpus import runs, starts_of
 from pseudoalign_types import TermCounts
 
 from .keys import STEM, WHOLE, keys_of, occurrences
@@ -70,4 +70,4 @@ class Postings:
         sizes = self.starts[terms + 1] - self.starts[terms]
         places = runs(self.starts[terms], sizes)
         parts = self.weights[places].astype(np.float32), self.documents[places].astype(np.int32)
-        return csr_array((*parts, np.append(0, np.cumsum(sizes))), shape=(len(terms), len(self.lengths)))
+        return csr_array((*parts, starts_of(sizes)), shape=(len(terms), len(self.lengths)))

@@ -12,7 +12,7 @@ from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 
 from aligner.arrays import Floats, Ints, slices
-from aligner.spelling import romanized, unaccented
+from aligner.spelling import DOUBLED, romanized, unaccented
 from aligner.words.corpus import runs
 from pseudoalign_types import PAIR_MARK
 
@@ -22,7 +22,6 @@ type Letters = NDArray[np.bytes_]
 
 _SOUNDLESS = regex.compile(r"[\p{N}\p{Han}]")
 _ALIKE = str.maketrans("bfdgqczjvwyx", "pptkksssuuis", "h")
-_DOUBLED = re.compile(r"([a-z])(?=\1)")
 # Arabic glues its article and particles to the front of a name.
 _GLUED = re.compile("^(?:[وبفك]?ال|لل|[وبل])(?=...)", re.MULTILINE)
 # Tuned on lanka-hiru.
@@ -47,7 +46,7 @@ class Sounds:
         spelt = [*enumerate(terms), *((n, other) for n, other in enumerate(others) if other != terms[n])]
         spelt = [(n, term) for n, term in spelt if len(term) > 2 and PAIR_MARK not in term]
         spoken = _spoken([term for _, term in spelt])
-        consonants = changed_at_once(lambda text: _DOUBLED.sub("", re.sub("[aeiou]", "", text)), spoken)
+        consonants = changed_at_once(lambda text: DOUBLED.sub("", re.sub("[aeiou]", "", text)), spoken)
         keys = np.array(consonants, "S10")
         forms = np.array(changed_at_once(lambda text: text.replace("a", ""), spoken), "S16")
         kept = np.flatnonzero(np.strings.str_len(keys) > 1)
@@ -104,6 +103,6 @@ def _spoken(terms: Sequence[str]) -> list[str]:
             for letter in set(text) - {"\n"}
         }
         text = re.sub("dzh|dj|tz", "j", text.translate(roman)).replace("ee", "i").replace("oo", "u")
-        return _DOUBLED.sub("", text.translate(_ALIKE))
+        return DOUBLED.sub("", text.translate(_ALIKE))
 
     return changed_at_once(speak, terms)

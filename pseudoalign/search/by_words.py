@@ -11,6 +11,7 @@ from aligner.arrays import Bools, Floats, row_numbers, slices, with_values
 from aligner.documents.model import Model
 from aligner.neighbours.top_k import Nearest, best_columns, merge
 from aligner.translation.matcher import EXACT, Matcher, Weights, expected_weights
+from aligner.words.corpus import starts_of
 from pseudoalign_types import Filter
 
 from .ranking import Ranked, best_of, depth_for
@@ -129,7 +130,7 @@ class _Searched:
         sizes = np.array(list(map(len, chosen)))
         words, columns = np.unique(np.array([word for some in chosen for word in some], int), return_inverse=True)
         shares = np.repeat(np.maximum(sizes, 1).astype(np.float32) ** -0.5, sizes)
-        mixes = csr_array((shares, columns, np.append(0, np.cumsum(sizes))), shape=(len(queries), len(words)))
+        mixes = csr_array((shares, columns, starts_of(sizes)), shape=(len(queries), len(words)))
         scores: Floats = (mixes @ self._matcher.scores(weights.likely, words, part.postings)).toarray()[:, part.places]
         # Faint likenesses alone make no hit: any string of letters has some.
         meant = [self.strongest[some].max(initial=0) >= FOUND for some in chosen]
