@@ -2,6 +2,7 @@
 
 import datetime
 import logging
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,9 @@ import numpy as np
 from aligner.arrays import Bools, Ints
 from indexer.reading.languages import fold_language
 from pseudoalign.search.filters import Selection, passing_rows
-from pseudoalign.store.clocks import instants, time_of
+from pseudoalign.store.clocks import time_of
 from pseudoalign.store.segments import date_of
-from pseudoalign.store.shelves import Column, Shelf
+from pseudoalign.store.shelves import Shelf
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign_types import NO_DAY, Filter, Key, PseudoalignError
 
@@ -61,9 +62,7 @@ def list_stories(snapshot: Snapshot, wanted: Wanted) -> list[Story]:
 
 def list_documents(snapshot: Snapshot, wanted: Wanted) -> list[StoryDocument]:
     members, passing, order = _select(snapshot, wanted)
-    clocks = members.column(lambda shelf: Column(shelf, "clocks"))
-    when = np.where(members.days == NO_DAY, _LAST, instants(members.days, clocks))
-    listed = np.lexsort((when, np.argsort(order)[members.which]))
+    listed = np.lexsort((members.instants, np.argsort(order)[members.which]))
     listed = listed[passing[listed]]
     return list(
         map(
@@ -72,7 +71,7 @@ def list_documents(snapshot: Snapshot, wanted: Wanted) -> list[StoryDocument]:
             [members.shelves[lang].lang for lang in members.langs[listed].tolist()],
             members.gather(listed, Shelf.ids),
             members.confidence[listed].tolist(),
-            map(_moment, members.days[listed].tolist(), clocks[listed].tolist()),
+            map(_moment, members.days[listed].tolist(), members.clocks[listed].tolist()),
             members.gather(listed, Shelf.titles),
         )
     )
@@ -85,15 +84,27 @@ def _select(snapshot: Snapshot, wanted: Wanted) -> tuple[Members, Bools, Ints]:
     if wanted.k is not None and wanted.k < 1:
         raise PseudoalignError(f"-k must be at least 1, not {wanted.k}.")
     snapshot.shelves_of(wanted.lang)
-    table, asked = saved_stories(snapshot), Selection.parse((), wanted.since, wanted.until, None, wanted.filter)
-    memberships = {lang: table.of(shelf) for lang, shelf in snapshot.shelves.items()}
+    asked = Selection.parse((), wanted.since, wanted.until, None, wanted.filter)
     filter = Filter((), asked.since, asked.until, asked.fields)
     passing = {lang: passing_rows(shelf, filter) for lang, shelf in snapshot.shelves.items()}
     if filter.dated and (undated := sum(int((each.days == NO_DAY).sum()) for each in snapshot.shelves.values())):
         _log.info("The date filter leaves out %s with no date.", f"{undated:,} document{'s' * (undated > 1)}")
     if unaligned := [lang for lang, shelf in snapshot.shelves.items() if not shelf.aligned]:
         _log.warning("Each document in %s stands alone until you run `pseudoalign align`.", ", ".join(unaligned))
+    largest_first = rank_stories(snapshot, wanted, passing)[: wanted.k]
+    members = members_of(snapshot, largest_first)
+    return members, members.column(lambda shelf: passing[shelf.lang]), np.searchsorted(members.ids, largest_first)
 
+
+def members_of(snapshot: Snapshot, stories: Ints) -> Members:
+    table = saved_stories(snapshot)
+    return Members(snapshot, {lang: table.of(shelf) for lang, shelf in snapshot.shelves.items()}, np.sort(stories))
+
+
+def rank_stories(snapshot: Snapshot, wanted: Wanted, passing: Mapping[str, Bools]) -> Ints:
+    """The ids of all that `missing`, `like` and `story` allow, by how many of their documents are `passing`."""
+    table = saved_stories(snapshot)
+    memberships = {lang: table.of(shelf) for lang, shelf in snapshot.shelves.items()}
     ids, sizes = np.unique(np.concatenate([memberships[x].stories[passing[x]] for x in passing]), return_counts=True)
     kept = np.ones(len(ids), bool)
     if wanted.missing is not None:
@@ -106,9 +117,8 @@ def _select(snapshot: Snapshot, wanted: Wanted) -> tuple[Members, Bools, Ints]:
         if not any(story in each.stories for each in memberships.values()):
             raise PseudoalignError(f"No story has the id {wanted.story}.")
         kept &= ids == story
-    largest_first = ids[kept][np.argsort(-sizes[kept], kind="stable")][: wanted.k]
-    members = Members(snapshot, memberships, np.sort(largest_first))
-    return members, members.column(lambda shelf: passing[shelf.lang]), np.searchsorted(members.ids, largest_first)
+    largest_first: Ints = ids[kept][np.argsort(-sizes[kept], kind="stable")]
+    return largest_first
 
 
 def _find(snapshot: Snapshot, like: str | Key | tuple[str, str], reader: str | None) -> tuple[str, int]:

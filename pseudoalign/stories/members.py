@@ -8,9 +8,11 @@ import numpy as np
 from aligner.arrays import Bools, Ints
 from aligner.neighbours.top_k import places
 from aligner.stories.archive import Table
+from pseudoalign.store.clocks import instants
 from pseudoalign.store.packs import Array
-from pseudoalign.store.shelves import Shelf
+from pseudoalign.store.shelves import Column, Shelf
 from pseudoalign.store.snapshot import Snapshot
+from pseudoalign_types import NO_DAY
 
 from .table import Memberships
 
@@ -34,6 +36,15 @@ class Members:
     @cached_property
     def days(self) -> Ints:
         return self.column(lambda shelf: shelf.days)
+
+    @cached_property
+    def clocks(self) -> Ints:
+        return self.column(lambda shelf: Column(shelf, "clocks"))
+
+    @cached_property
+    def instants(self) -> Ints:
+        """They put the members in order of time, and the undated last."""
+        return np.where(self.days == NO_DAY, np.iinfo(np.int64).max, instants(self.days, self.clocks))
 
     def gather[T](self, members: Ints, read: Callable[[Shelf, Ints], list[T]]) -> list[T]:
         values: dict[int, T] = {}
