@@ -3,7 +3,7 @@
 from .counts import PAIR_MARK, TermCounts, spelled
 from .documents import NO_DAY, Document, Key
 from .errors import PseudoalignError
-from .filters import Filter, field_conditions
+from .filters import Filter, field_conditions, name_value_pairs
 from .progress import Progress, no_progress
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "PseudoalignError",
     "TermCounts",
     "field_conditions",
+    "name_value_pairs",
     "no_progress",
     "spelled",
 ]

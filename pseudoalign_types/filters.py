@@ -3,6 +3,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .documents import Key
+from .errors import PseudoalignError
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,14 @@ class Filter:
     @property
     def dated(self) -> bool:
         return self.since is not None or self.until is not None
+
+
+def name_value_pairs(given: Iterable[str], form: str) -> list[tuple[str, str]]:
+    """Each text is cut at its first "=". `form` shows the user how to write one."""
+    parts = [each.partition("=") for each in given]
+    for wrong in ("".join(part) for part in parts if not all(part[:2])):
+        raise PseudoalignError(f"Write {wrong[:80]!r} as {form}.")
+    return [(name, value) for name, _, value in parts]
 
 
 def field_conditions(fields: Iterable[tuple[str, str]]) -> list[tuple[str, list[str], bool]]:

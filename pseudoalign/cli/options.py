@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import pseudoalign_types
+
 if TYPE_CHECKING:
     from pseudoalign.workspace import Workspace
 
@@ -15,10 +17,10 @@ EXISTING = click.Path(exists=True, path_type=Path)
 
 
 def name_value_pairs(context: click.Context, parameter: click.Parameter, given: Sequence[str]) -> list[tuple[str, str]]:
-    parts = [each.partition("=") for each in given]
-    if not all(name and equals for name, equals, _ in parts):
-        raise click.BadParameter(f"write it as {parameter.metavar}")
-    return [(name, value) for name, _, value in parts]
+    try:
+        return pseudoalign_types.name_value_pairs(given, str(parameter.metavar))
+    except pseudoalign_types.PseudoalignError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 def given_paths(*, but: str) -> Iterator[Path]:

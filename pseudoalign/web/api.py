@@ -12,7 +12,7 @@ from pseudoalign.search.filters import Selection
 from pseudoalign.search.queries import Search
 from pseudoalign.search.sources import EmbeddedSource
 from pseudoalign.store.folder import Store
-from pseudoalign_types import Document, Key, PseudoalignError
+from pseudoalign_types import Document, Key, PseudoalignError, name_value_pairs
 
 from .parameters import Parameters
 from .view import Json, View
@@ -153,4 +153,5 @@ def _k(asked: Parameters) -> int:
 
 def _wanted(asked: Parameters) -> Selection:
     since, until, within, after = map(asked.text, ("since", "until", "within", "indexed_after"))
-    return Selection.parse(asked.texts("to"), since, until, within, asked.name_value_pairs("filter"), after)
+    fields = name_value_pairs(asked.texts("filter"), "FIELD=VALUE or FIELD!=VALUE")
+    return Selection.parse(asked.texts("to"), since, until, within, fields, after)

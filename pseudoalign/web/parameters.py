@@ -60,12 +60,6 @@ class Parameters:
             raise PseudoalignError(f"{name} must be a string or a list of strings.")
         return listed
 
-    def name_value_pairs(self, name: str) -> list[tuple[str, str]]:
-        parts = [each.partition("=") for each in self.texts(name)]
-        if not all(field and equals for field, equals, _ in parts):
-            raise PseudoalignError(f"Write each {name} as FIELD=VALUE or FIELD!=VALUE.")
-        return [(field, value) for field, _, value in parts]
-
     def flag(self, name: str) -> bool:
         value = self.values.get(name)
         return value if isinstance(value, bool) else self.choice(name, "false", "true") == "true"
