@@ -1,16 +1,19 @@
 """Approximate nearest neighbours for many queries at once: an inverted file whose cells are scanned with BLAS."""
 
+import math
+
 import numpy as np
 
 from aligner.arrays import Floats, Ints, sample_rows, slices
-from aligner.parallel import in_parallel
+from aligner.parallel import CORES, in_parallel
 
 from .dense import closest, nearest
 from .k_means import refined
-from .top_k import Nearest, best_columns, falling_keys, stacked
+from .top_k import Nearest
 
 _FEWEST_QUERIES, _FEWEST_DOCUMENTS = 8192, 16_384
-_ALWAYS_PROBED = 16
+_FIRST_PROBED = 8
+_VISITS_AT_ONCE, _VISITORS_AT_ONCE = 1 << 22, 1024
 
 
 def worth_ivf(queries: int, documents: int) -> bool:
@@ -31,43 +34,48 @@ class IvfIndex:
         count = int(len(base) ** 0.5)
         sample = base[sample_rows(len(base), 48 * count)]
         self._base, self._centres = base, refined(sample, sample[sample_rows(len(sample), count)], 5)
-        self._members = _by_cell(closest(base, self._centres), count)
+        self._rows, self._starts = _by_cell(closest(base, self._centres), count)
 
     def nearest(self, queries: Floats, k: int, most_probed: int | None = None) -> Nearest:
         """A query visits its nearest cells, twice as many each time, until they bring it next to nothing new."""
-        blocks = slices(len(queries), min(16 * len(self._centres), len(queries) // 2 + 1))
-        return stacked(in_parallel(lambda block: self._search(queries[block], k, most_probed), blocks))
+        best = Nearest(np.zeros((len(queries), k), np.int32), np.full((len(queries), k), -np.inf, np.float32))
+        probed = min(most_probed or len(self._centres), len(self._centres))
 
-    def _search(self, queries: Floats, k: int, most_probed: int | None) -> Nearest:
-        order = best_columns(queries @ self._centres.T, most_probed or len(self._centres)).rows
-        best = Nearest(np.zeros((len(queries), k), np.int64), np.full((len(queries), k), -np.inf, np.float32))
+        def search(block: slice) -> None:
+            self._search(queries[block], probed, Nearest(best.rows[block], best.scores[block]))
+
+        # A block reads every cell once in each round, so the larger the better.
+        count = CORES * math.ceil(len(queries) * probed / _VISITS_AT_ONCE / CORES)
+        in_parallel(search, slices(len(queries), len(queries) // max(count, 1) + 1))
+        return Nearest(self._rows[best.rows], best.scores)
+
+    def _search(self, queries: Floats, probed: int, best: Nearest) -> None:
+        """Fill `best` with places in `_rows`."""
+        order, k = nearest(queries, self._centres, probed).rows, best.rows.shape[1]
         active, done = np.arange(len(queries)), 0
-        while len(active) and done < order.shape[1]:
-            cells, done = order[active, done : 2 * done or 1], 2 * done or 1
-            gains = self._visit(queries, active, cells, best)
-            active = active[(gains > 1 + k // 100) | (done < _ALWAYS_PROBED) | np.isinf(best.scores[active, -1])]
-        return best
+        while len(active) and done < probed:
+            until = 2 * done or _FIRST_PROBED
+            # The last score passes this one once more than 1 + k // 100 of the list are new.
+            bar = best.scores[active, max(k - 2 - k // 100, 0)]
+            self._visit(queries, active, order[active, done:until], best)
+            active, done = active[(best.scores[active, -1] > bar) | np.isinf(bar)], until
 
-    def _visit(self, queries: Floats, active: Ints, cells: Ints, best: Nearest) -> Ints:
-        """Bring `best` up to date with each query's `cells`. Returns how many of its k are new."""
-        k, floors = best.rows.shape[1], best.scores[active, -1]
-        found = [(np.repeat(np.arange(len(active)), k), best.rows[active].ravel(), best.scores[active].ravel())]
-        for rows, places in zip(self._members, _by_cell(cells, len(self._centres)), strict=True):
-            if len(places) and len(rows):
-                visitors = places // cells.shape[1]
-                products = queries[active[visitors]] @ self._base[rows].T
-                better = np.flatnonzero(products > floors[visitors, None])
-                found.append((visitors[better // len(rows)], rows[better % len(rows)], products.take(better)))
-        owners, rows, scores = map(np.concatenate, zip(*found, strict=True))
-        # One sort puts each query's candidates together, best first. Each query has its k old ones at least.
-        order, counts = np.argsort((owners << 32) + falling_keys(scores)), np.bincount(owners)
-        kept = order[(np.cumsum(counts) - counts)[:, None] + np.arange(k)]
-        best.rows[active], best.scores[active] = rows[kept], scores[kept]
-        gains: Ints = (kept >= len(active) * k).sum(axis=1)
-        return gains
+    def _visit(self, queries: Floats, active: Ints, cells: Ints, best: Nearest) -> None:
+        """Bring `best` up to date with each active query's `cells`."""
+        from .compiled import keep_largest
+
+        places, starts = _by_cell(cells, len(self._centres))
+        for cell in np.flatnonzero(np.diff(starts)):
+            members = self._base[self._rows[self._starts[cell] : self._starts[cell + 1]]]
+            visitors = active[places[starts[cell] : starts[cell + 1]] // cells.shape[1]]
+            for part in slices(len(visitors), _VISITORS_AT_ONCE):
+                some = visitors[part]
+                rows, scores = best.rows[some], best.scores[some]
+                keep_largest(queries[some] @ members.T, self._starts[cell], rows, scores)
+                best.rows[some], best.scores[some] = rows, scores
 
 
-def _by_cell(cells: Ints, count: int) -> list[Ints]:
-    """For each cell, the flat places that list it."""
-    order = np.argsort(cells, axis=None, kind="stable")
-    return np.split(order, np.cumsum(np.bincount(cells.ravel(), minlength=count))[:-1])
+def _by_cell(cells: Ints, count: int) -> tuple[Ints, Ints]:
+    """The flat places in the order of their cells, and where each cell starts among them."""
+    narrow = cells.ravel().astype(np.min_scalar_type(count))  # NumPy sorts 16 bits by radix.
+    return np.argsort(narrow, kind="stable"), np.append(0, np.cumsum(np.bincount(narrow, minlength=count)))

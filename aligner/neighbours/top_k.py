@@ -47,14 +47,14 @@ def stacked(blocks: list[Nearest]) -> Nearest:
     return Nearest(*map(np.vstack, zip(*blocks, strict=True)))
 
 
-def falling_keys(scores: Floats) -> Ints:
+def _falling_keys(scores: Floats) -> Ints:
     """Integers in the range of int32 that rise as the scores fall. Packed with an index, they sort very fast."""
     bits = np.ascontiguousarray(scores, np.float32).view(np.int32)
     return (~(bits ^ (bits >> 31 & 0x7FFFFFFF))).astype(np.int64)
 
 
 def _sorted_best(columns: Ints, scores: Floats, k: int) -> Nearest:
-    keys = falling_keys(scores) << 32 | columns
+    keys = _falling_keys(scores) << 32 | columns
     if 0 < 2 * k < keys.shape[1]:
         keys = np.partition(keys, k, axis=1)[:, :k]
     keys = np.sort(keys, axis=1)[:, :k]
