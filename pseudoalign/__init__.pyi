@@ -9,6 +9,9 @@ from .info import LanguageInfo as LanguageInfo
 from .lines import text_encoding as text_encoding
 from .pairs.evaluation import Evaluation as Evaluation
 from .pairs.listing import Pair as Pair
+from .review.listing import Mark as Mark
+from .review.marks import ChangedMeanwhile as ChangedMeanwhile
+from .review.marks import OtherPartner as OtherPartner
 from .search.explaining import Explanation as Explanation
 from .search.explaining import TermPair as TermPair
 from .search.neighbors import Neighbor as Neighbor

@@ -45,6 +45,7 @@ class Info(NamedTuple):
     """The folder to give pyserini. Each change to the documents makes a new one."""
     remembered: list[str]
     """What earlier runs of `align` were given, and the next will use again."""
+    moves: int
 
 
 def info(snapshot: Snapshot) -> Info:
@@ -58,6 +59,7 @@ def info(snapshot: Snapshot) -> Info:
         len(snapshot.marks),
         snapshot.lucene,
         list(Recipe.of(snapshot).described().values()),
+        len(snapshot.moves),
     )
 
 

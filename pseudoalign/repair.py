@@ -12,6 +12,9 @@ from .align.fitting import align
 from .store.commit import GIVEN, Commit
 from .store.damage import Damage, DamageError
 from .store.folder import Store
+from .store.review import Review
+from .store.snapshot import Snapshot
+from .stories.table import BEGUN_BY_USER, STORIES
 
 _log = logging.getLogger(__name__)
 
@@ -22,10 +25,15 @@ def repair(store: Store, progress: Progress) -> list[Damage]:
     found = store.damage()
     if lost := [damage for damage in found if not damage.repairable]:
         raise DamageError(*lost)
+    if store.review_file.damage():
+        kept = store.review_file.start_afresh()
+        _log.warning("Lost your marks and moves.%s", f" What is left of their file is now {kept}." if kept else "")
     if found:
         store.amend(lambda commit: _drop(commit, {damage.file for damage in found}))
     # These go by the state, so that a repair that was interrupted can be run again.
     snapshot = store.snapshot()
+    if snapshot.moves and STORIES not in snapshot.tables:
+        store.revise(_without_lost_stories)
     lacks_lucene = bool(snapshot.shelves) and not snapshot.lucene
     if lacks_lucene:
         _index_again(store, progress)
@@ -52,9 +60,17 @@ def _drop(commit: Commit, files: Collection[Path]) -> None:
     vectors = {files.embedded for segments in commit.segments.values() for files in segments}
     if commit.model in models or names & {*vectors, *commit.tables.values()}:
         commit.model = None
-        commit.tables = {table: file for table, file in commit.tables.items() if table in GIVEN}
+        lasting = {*GIVEN, STORIES}  # The stories that `align` finds take their ids from these.
+        commit.tables = {table: file for table, file in commit.tables.items() if table in lasting and file not in names}
         for segments in commit.segments.values():
             segments[:] = [replace(files, embedded=None) for files in segments]
+
+
+def _without_lost_stories(snapshot: Snapshot, review: Review) -> Review:
+    kept = {key: move for key, move in review.moves.items() if move.story > BEGUN_BY_USER}
+    if lost := [f"{key.lang} {key.id!r}" for key in review.moves if key not in kept]:
+        _log.warning("Lost %s move(s) with the stories' ids. Move these again: %s.", f"{len(lost):,}", ", ".join(lost))
+    return replace(review, moves=kept)
 
 
 def _index_again(store: Store, progress: Progress) -> None:

@@ -22,11 +22,12 @@ from pseudoalign_types import Document, Key, Progress, PseudoalignError
 
 from .align.fitting import align
 from .align.recipe import Recipe
-from .pairs.known import KeyPair
 from .store.folder import Store
 from .store.ingest import ingest
 from .store.packs import Array, Arrays, Contents, unpack_strings
+from .store.review import KeyPair, Review, Verdict
 from .store.segments import date_of
+from .store.snapshot import Snapshot
 
 _log = logging.getLogger(__name__)
 
@@ -90,8 +91,7 @@ def rebuild(data: Path, commit: dict[str, Any], store: Store, progress: Progress
     with store.transaction(create=True) as transaction:
         located = ((document, f"{document.lang} {document.id!r}") for each in segments for document in each.documents())
         ingest(transaction, located, None, progress)
-        for lang_a, a, lang_b, b, right in commit["marks"]:
-            transaction.mark(Key(lang_a, a), Key(lang_b, b), right)
+    store.revise(lambda snapshot, _: _review(snapshot, commit["marks"]))
     known = _known_pairs(segments, tables)
     documents = sum(len(segment.live) for segment in segments)
     _log.warning(
@@ -101,6 +101,12 @@ def rebuild(data: Path, commit: dict[str, Any], store: Store, progress: Progress
     if model:
         _refit(store, model, known, progress)
         _keep_serving(store, commit, segments)
+
+
+def _review(snapshot: Snapshot, marks: list[list[Any]]) -> Review:
+    """Every mark as it stood, even where a document is right with two partners."""
+    pairs = {(Key(lang_a, a), Key(lang_b, b)): right for lang_a, a, lang_b, b, right in marks}
+    return Review({pair: Verdict(right, *map(snapshot.origin, pair)) for pair, right in pairs.items()})
 
 
 def _known_pairs(segments: list[_OldSegment], tables: Arrays) -> list[KeyPair]:

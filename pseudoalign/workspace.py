@@ -6,7 +6,7 @@ A feature is imported when it is used, so that a search does not wait for Numba,
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from aligner.documents.paper.options import MethodOptions
 from indexer.reading.layout import Layout, LayoutOptions
@@ -15,7 +15,8 @@ from pseudoalign_types import Document, Key, Progress, PseudoalignError, no_prog
 from .align.recipe import Forgettable
 from .blame import blaming_damage
 from .info import Info, info
-from .pairs.known import PairList, mark
+from .pairs.known import PairList
+from .review.marks import UNCHECKED, Unchecked, mark
 from .search.explaining import Explanation, explain_stored
 from .search.filters import Fields, Period, Selection
 from .search.neighbors import Neighbor, neighbors
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from .elastic.publishing import Definition, Publication
     from .pairs.evaluation import Evaluation
     from .pairs.listing import Pair
+    from .review.listing import Mark
     from .sentence_pairs.aligning import LexiconSource
     from .sentence_pairs.rows import Bitext
     from .stories.listing import Story, StoryDocument
@@ -250,8 +252,8 @@ class Workspace:
         """The stories, the largest first: each is all the documents on one event, in every language.
 
         `lang` is the reader's language, for the titles. `missing` keeps the stories with no document in a language,
-        `like` that of one document, `story` the one with an id, and `k` the first few. `since`, `until` and `filter`
-        say which documents count.
+        `like` that of one document, `story` the one with an id, and `k` the first few. `since`, `until`, `filter`
+        and `moved` say which documents count.
         """
         from .stories.listing import list_stories
 
@@ -262,6 +264,17 @@ class Workspace:
         from .stories.listing import list_documents
 
         return list_documents(self._store.snapshot(), Wanted(**wanted))
+
+    def move(
+        self, document: str | Key | tuple[str, str], to: int | Literal["out", "back"], *, lang: str | None = None
+    ) -> int:
+        """Put a document into the story with the id `to`, "out" into one of its own, or "back" where it was found.
+
+        Returns the id of the story that it is now in. It stays there through `index` and `align`.
+        """
+        from .review.moves import move_named
+
+        return move_named(self._store, document, lang, to)
 
     # Pairs
 
@@ -287,13 +300,35 @@ class Workspace:
         return list_pairs(self._store.snapshot().verified(), lang, wanted, min_confidence, explained=explain)
 
     def mark(
-        self, a: Key | tuple[str, str], b: Key | tuple[str, str], *, right: bool | None, wait: float | None = None
+        self,
+        a: Key | tuple[str, str],
+        b: Key | tuple[str, str],
+        *,
+        right: bool | None,
+        seen: bool | Unchecked | None = UNCHECKED,
+        replace: bool = False,
     ) -> None:
-        """Save that two documents are or are not counterparts, for `pairs` and the next `align`.
+        """Save that two documents are or are not counterparts, for `pairs` and the next `align`. None takes it back.
 
-        None takes a mark back. `wait` is how many seconds to wait for another writer: by default, until it is done.
+        With `seen`, the mark that you last saw, it raises `ChangedMeanwhile` if another is there now. It raises
+        `OtherPartner` if one of the two is known to be right with another document, unless you `replace` that.
         """
-        mark(self._store, a, b, right, wait)
+        mark(self._store, Key(*a), Key(*b), right, seen=seen, replace=replace)
+
+    def marks(
+        self,
+        *,
+        lang: str | None = None,
+        to: str | Iterable[str] = (),
+        since: Period | None = None,
+        until: Period | None = None,
+        within: str | int | None = None,
+        filter: Fields = (),
+    ) -> "list[Mark]":
+        """The pairs that are marked as right or wrong. The options are those of `pairs`."""
+        from .review.listing import list_marks
+
+        return list_marks(self._store.snapshot(), lang, Selection.parse(to, since, until, within, filter))
 
     def evaluate(
         self,

@@ -16,8 +16,8 @@ from aligner.documents.space import Collection, Pairings, Training, pairs_betwee
 from aligner.parallel import one_blas_thread
 from aligner.saving import as_arrays
 from indexer.reading.text import current_encoding
-from pseudoalign.pairs.known import PairList, listed_pairs, marked, pairs_with_equal_ids, resolve, resolve_given
-from pseudoalign.pairs.saved import save_found, save_known
+from pseudoalign.pairs.known import PairList, listed_pairs, pairs_with_equal_ids, resolve_given, with_marks
+from pseudoalign.pairs.saved import save_found, save_given
 from pseudoalign.store.folder import Store
 from pseudoalign.store.transaction import Transaction
 from pseudoalign.stories.key_words import save_key_words
@@ -106,10 +106,9 @@ def align(
         if pairs_by_id and not equal:
             raise PseudoalignError("--pairs-by-id found no id that stands in two languages.")
         listed = [*used.pairs, *equal]
-        unknown = resolve_given(snapshot, listed, "known", strict=pairs is not None).unknown
-        wrong = marked(snapshot, right=False)
-        kept = {(min(pair), max(pair)) for pair in listed + marked(snapshot, right=True)} - set(wrong)
-        known, refused = resolve(snapshot, kept).links, resolve(snapshot, wrong).links
+        links, unknown = resolve_given(snapshot, listed, "known", strict=pairs is not None)
+        save_given(transaction, links)
+        known, refused = with_marks(snapshot, links)
         with as_files(bitext, used.bitext, used.bitext_encoding) as files:
             segments = read_bitext(files, list(shelves))
         collections, taught = training_data(shelves, known, segments, used.encoder or None, progress)
@@ -153,7 +152,6 @@ def _save(transaction: Transaction, fitted: Fit, collections: Mapping[str, Colle
     embedded = {
         lang: Embedded(*(part[: len(shelves[lang])] for part in each)) for lang, each in fitted.embedded.items()
     }
-    save_known(transaction, known)
     save_found(transaction, fitted.matches)
     meta = {"method": model.method, "dimensions": model.dimensions, "known pairs": sum(map(len, known.values()))}
     fingerprint = transaction.set_model(

@@ -12,9 +12,10 @@ import numpy as np
 
 from aligner.documents.methods import DEFAULT_METHOD
 from indexer.reading.text import text_encoding
-from pseudoalign.pairs.known import KeyPair, remember_pairs, remembered_pairs
+from pseudoalign.pairs.known import remember_pairs, remembered_pairs
 from pseudoalign.store.commit import GIVEN_BITEXT, GIVEN_LEXICON
 from pseudoalign.store.packs import Arrays
+from pseudoalign.store.review import KeyPair
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign.store.transaction import Transaction
 from pseudoalign_types import PseudoalignError

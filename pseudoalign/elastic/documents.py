@@ -9,7 +9,7 @@ import numpy as np
 from aligner.arrays import Floats, Ints
 from aligner.documents.profiles import Embedded
 from es_plugin_client.fields import Counterpart, MapPlace, PublishedDocument, StoredVector, StoryFields
-from pseudoalign.pairs.table import PairTable
+from pseudoalign.pairs.table import PairTables
 from pseudoalign.search.sources import EmbeddedSource
 from pseudoalign.store.shelves import Shelf
 from pseudoalign.store.snapshot import Snapshot
@@ -82,10 +82,10 @@ class PublishedDocuments:
 def _all_partners(source: EmbeddedSource) -> dict[str, list[_Partners]]:
     """The pairs that `pairs` lists by default, seen from both sides."""
     partners: dict[str, list[_Partners]] = {lang: [] for lang in source.languages}
-    for a, b in combinations(source.languages, 2):
-        table = PairTable(source, a, b)
-        pairs, confidence = table.listed()
-        for side, (own, other) in enumerate([table.shelves, table.shelves[::-1]]):
+    tables = PairTables(source.snapshot)
+    for shelves in combinations(map(source.shelf, source.languages), 2):
+        pairs, confidence = tables.listed(shelves[0].lang, shelves[1].lang)
+        for side, (own, other) in enumerate([shelves, shelves[::-1]]):
             theirs = _Partners(other, np.full(len(own), -1, np.int32), np.zeros(len(own), np.float32))
             theirs.rows[pairs[:, side]], theirs.confidence[pairs[:, side]] = pairs[:, 1 - side], confidence
             partners[own.lang].append(theirs)

@@ -18,7 +18,7 @@ from pseudoalign_types import Filter, Progress, PseudoalignError
 
 from .known import PairList, listed_pairs, resolve_given
 from .listing import language_pairs
-from .table import PairTable
+from .table import PairTables
 
 _log = logging.getLogger(__name__)
 
@@ -38,11 +38,11 @@ class Evaluation(NamedTuple):
 def evaluate(
     snapshot: Snapshot, gold: PairList, lang: str | None, wanted: Selection, topic_field: str, progress: Progress
 ) -> list[Evaluation]:
-    source = EmbeddedSource(snapshot)
+    source, tables = EmbeddedSource(snapshot), PairTables(snapshot)
     links, results, given = resolve_given(snapshot, listed_pairs(gold), "gold").links, [], 0
-    for a, b in language_pairs(source, lang, wanted):
+    for a, b in language_pairs(source.languages, source.shelf, lang, wanted):
         rows = pairs_between(links, *sorted((a, b)))
-        known = pairs_among(rows, PairTable(source, *sorted((a, b))).known)
+        known = pairs_among(rows, tables.known(*sorted((a, b))))
         given += int(known.sum())
         for own, other in [(a, b)] if lang else [(a, b), (b, a)]:
             if len(tested := rows[~known, :: 1 if own < other else -1]):

@@ -10,17 +10,19 @@ from typing import NamedTuple
 import numpy as np
 import orjson
 
-from aligner.documents.space import Pairings
+from aligner.arrays import Ints
+from aligner.documents.space import NO_PAIRS, Pairings, pairs_among
 from indexer.reading.languages import fold_language
 from pseudoalign.store.commit import GIVEN_PAIRS
-from pseudoalign.store.folder import Store
+from pseudoalign.store.review import KeyPair
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign.store.transaction import Transaction
 from pseudoalign_types import Key, PseudoalignError
 
+from .saved import apart
+
 _log = logging.getLogger(__name__)
 
-type KeyPair = tuple[Key, Key]
 type PairList = str | PathLike[str] | Iterable[tuple[tuple[str, str], tuple[str, str]] | tuple[str, str, str, str]]
 """A pairs file, or pairs as `((lang, id), (lang, id))` or `(lang, id, lang, id)`."""
 
@@ -69,8 +71,31 @@ def remember_pairs(transaction: Transaction, pairs: Iterable[KeyPair]) -> None:
         transaction.drop_table(GIVEN_PAIRS)
 
 
-def marked(snapshot: Snapshot, *, right: bool) -> list[KeyPair]:
-    return [pair for pair, mark in snapshot.marks.items() if mark == right]
+def known_and_refused(snapshot: Snapshot, a: str, b: str, given: Ints) -> tuple[Ints, Ints]:
+    """The rows that the user's word joins and parts, for two languages in sorted order.
+
+    A mark outranks a given pair: one that is marked as wrong, or whose document is marked as right with another.
+    """
+    rows, right = snapshot.marked_rows(a, b)
+    if not len(rows):
+        return given, rows
+    new = rows[right & ~pairs_among(rows, given)]
+    kept = ~pairs_among(given, rows[~right]) & (apart(given, new) | pairs_among(given, rows[right]))
+    return np.vstack([given[kept], new]), rows[~right]
+
+
+def with_marks(snapshot: Snapshot, given: Pairings) -> tuple[Pairings, Pairings]:
+    """The known and the refused pairs of all languages, as `resolve` gives them."""
+    known, refused, yielded = dict(given), {}, 0
+    for langs in sorted({(a.lang, b.lang) for a, b in snapshot.marks}):
+        own = given.get(langs, NO_PAIRS)
+        rows, refused[langs] = known_and_refused(snapshot, *langs, own)
+        known[langs] = np.random.default_rng(0).permutation(np.unique(rows, axis=0))
+        yielded += int(np.count_nonzero(~pairs_among(own, rows)))
+    if yielded:
+        _log.warning("Left out %s of the known pairs, which your marks contradict.", f"{yielded:,}")
+    known, refused = ({langs: each[langs] for langs in sorted(each) if len(each[langs])} for each in (known, refused))
+    return known, refused
 
 
 def resolve(snapshot: Snapshot, pairs: Iterable[KeyPair]) -> Resolved:
@@ -103,14 +128,3 @@ def resolve_given(snapshot: Snapshot, pairs: Iterable[KeyPair], kind: str, *, st
             raise PseudoalignError(f"Every {kind} pair names a document that is not in the workspace: {named}")
         _log.warning("Left out %s of the %s pairs, which name unknown documents: %s", f"{len(unknown):,}", kind, named)
     return resolved
-
-
-def mark(store: Store, a: tuple[str, str], b: tuple[str, str], right: bool | None, wait: float | None) -> None:
-    first, second = keys = [Key(fold_language(lang), id) for lang, id in (a, b)]
-    if first.lang == second.lang:
-        raise PseudoalignError(f"A pair joins two languages, and both of these documents are in {first.lang}.")
-    with store.transaction(wait=wait) as transaction:
-        for key in keys:
-            if transaction.snapshot.shelf(key.lang).find([key.id])[0] < 0:
-                raise PseudoalignError(f"No document in {key.lang} has the id {key.id!r}.")
-        transaction.mark(first, second, right)

@@ -1,22 +1,30 @@
-"""Pairs as they are saved: by serials, so that a document that is replaced or removed drops out."""
+"""Pairs as they are saved, with no regard to marks, so that taking one back leaves no trace.
+
+Found pairs are saved by serials, and drop out when a document is replaced. Given pairs are saved by origins, and
+outlast an edit.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
 from aligner.arrays import Bools, Floats, Ints
-from aligner.documents.matching.matches import Matches
-from aligner.documents.matching.routes import Route
-from aligner.documents.space import NO_PAIRS, Pairings, pairs_between
+from aligner.documents.space import NO_PAIRS, Pairings, pairs_among, pairs_between
 from aligner.saving import as_arrays, from_arrays
-from pseudoalign.store.shelves import Shelf
+from pseudoalign.store.shelves import Column, Shelf
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign.store.transaction import Transaction
 
+if TYPE_CHECKING:
+    from aligner.documents.matching.matches import Matches
+
 KNOWN, FOUND = "known", "pairs"
 """The names of the tables."""
+
+type Langs = tuple[str, str]
+"""In sorted order."""
 
 
 class Scored(NamedTuple):
@@ -40,9 +48,13 @@ class Scored(NamedTuple):
 NONE = Scored(NO_PAIRS, np.zeros(0, np.float32))
 
 
+def joined(*parts: Scored) -> Scored:
+    return Scored(*map(np.concatenate, zip(NONE, *parts, strict=True)))
+
+
 def best_first(*parts: Scored) -> Scored:
-    joined = Scored(*map(np.concatenate, zip(NONE, *parts, strict=True)))
-    return joined.where(np.argsort(-joined.confidence, kind="stable"))
+    whole = joined(*parts)
+    return whole.where(np.argsort(-whole.confidence, kind="stable"))
 
 
 def apart(rows: Ints, others: Ints) -> Bools:
@@ -52,31 +64,53 @@ def apart(rows: Ints, others: Ints) -> Bools:
 
 @dataclass(frozen=True)
 class _Saved:
-    by_languages: Mapping[tuple[str, str], Scored]
+    by_languages: Mapping[Langs, Scored]
 
 
-def save_known(transaction: Transaction, known: Pairings) -> None:
-    scored = {langs: Scored(rows, np.ones(len(rows), np.float32)) for langs, rows in known.items()}
-    _save_rows(transaction, KNOWN, scored)
+def save_given(transaction: Transaction, given: Pairings) -> None:
+    shelves, scored = transaction.snapshot.shelves, {}
+    for langs, rows in given.items():
+        origins = [Column(shelves[lang], "origins")[side] for lang, side in zip(langs, rows.T, strict=True)]
+        scored[langs] = Scored(np.column_stack(origins), np.ones(len(rows), np.float32))
+    save(transaction, KNOWN, scored)
 
 
-def save_found(transaction: Transaction, found: Mapping[Route, Matches]) -> None:
-    scored = {}
+def given_pairs(snapshot: Snapshot, a: str, b: str) -> Ints:
+    """The rows of those that the last `align` was given, for two languages in sorted order."""
+    origins = snapshot.derived(_given).get((a, b), NONE).pairs
+    rows = np.column_stack([snapshot.shelves[x].find_origins(side) for x, side in zip((a, b), origins.T, strict=True)])
+    return rows[(rows >= 0).all(axis=1)]
+
+
+def save_found(transaction: Transaction, found: Mapping[tuple[str, str], "Matches"]) -> None:
+    """A fit does not judge a marked pair. It keeps its last confidence, for the day that the mark is taken back."""
+    snapshot, scored = transaction.snapshot, {}
     for route, matches in found.items():
         (a, b), kept = sorted(route), slice(None if matches.reliable else 0)
-        scored[a, b] = Scored(pairs_between({route: matches.pairs[kept]}, a, b), matches.confidence[kept])
-    _save_rows(transaction, FOUND, scored)
+        shelves = snapshot.shelves[a], snapshot.shelves[b]
+        new = Scored(pairs_between({route: matches.pairs[kept]}, a, b), matches.confidence[kept])
+        old = found_pairs(snapshot).get((a, b), NONE).as_rows(shelves)
+        marked = old.where(pairs_among(old.pairs, snapshot.marked_rows(a, b).rows))
+        scored[a, b] = joined(new, marked).as_serials(shelves)
+    save(transaction, FOUND, scored)
 
 
-def _save_rows(transaction: Transaction, name: str, scored: Mapping[tuple[str, str], Scored]) -> None:
-    shelves = transaction.snapshot.shelves
-    save(transaction, name, {(a, b): each.as_serials([shelves[a], shelves[b]]) for (a, b), each in scored.items()})
+def found_pairs(snapshot: Snapshot) -> Mapping[Langs, Scored]:
+    """For each route, as serials. A document may stand in several pairs."""
+    return snapshot.derived(_found)
 
 
-def save(transaction: Transaction, name: str, scored: Mapping[tuple[str, str], Scored]) -> None:
+def save(transaction: Transaction, name: str, scored: Mapping[Langs, Scored]) -> None:
     transaction.set_table(name, as_arrays(_Saved(scored)))
 
 
-def load(snapshot: Snapshot, name: str) -> Mapping[tuple[str, str], Scored]:
-    """By two languages in sorted order."""
-    return from_arrays(_Saved, snapshot.tables[name]).by_languages if name in snapshot.tables else {}
+def _given(snapshot: Snapshot) -> Mapping[Langs, Scored]:
+    return _load(snapshot, KNOWN)
+
+
+def _found(snapshot: Snapshot) -> Mapping[Langs, Scored]:
+    return _load(snapshot, FOUND)
+
+
+def _load(snapshot: Snapshot, name: str) -> Mapping[Langs, Scored]:
+    return from_arrays(_Saved, snapshot.verified_table(name)).by_languages if name in snapshot.tables else {}

@@ -1,91 +1,105 @@
-"""The pairs of two languages, from what `align` and `index` saved. Nothing is matched here."""
+"""The pairs of a snapshot, from what `align` and `index` saved and the user marked. Nothing is matched here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from functools import cache, cached_property
 
 import numpy as np
 
 from aligner.arrays import Bools, Ints, first_of_both
 from aligner.documents.matching.matches import CONFIDENT
-from aligner.documents.space import pairs_among, pairs_between
+from aligner.documents.space import pairs_among
 from aligner.documents.terms.vocabulary import originals
-from pseudoalign.search.sources import EmbeddedSource
-from pseudoalign.store.shelves import Shelf
+from pseudoalign.store.snapshot import Snapshot
 from pseudoalign.stories.table import saved_stories
 
-from .known import marked, resolve
-from .saved import FOUND, KNOWN, NONE, Scored, apart, best_first, load
+from .known import known_and_refused
+from .saved import Scored, apart, best_first, found_pairs, given_pairs, joined
 
 
-class PairTable:
-    """Of two languages in sorted order. The user's marks count at once."""
+class PairTables:
+    """Each method takes two aligned languages in sorted order. What several such share is worked out once."""
 
-    def __init__(self, source: EmbeddedSource, a: str, b: str) -> None:
-        self._snapshot, self._langs = source.snapshot, (a, b)
-        self._given, self._found = load(source.snapshot, KNOWN), load(source.snapshot, FOUND)
-        self.shelves = source.shelf(a), source.shelf(b)
-        right, self.refused = (
-            pairs_between(resolve(source.snapshot, marked(source.snapshot, right=mark)).links, a, b)
-            for mark in (True, False)
-        )
-        given = self._rows(self._given, *self.shelves).pairs
-        self.known = np.unique(np.vstack([given[self._allowed(given)], right]), axis=0)
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot, self._found = snapshot, found_pairs(snapshot)
+        self._said = cache(lambda a, b: known_and_refused(snapshot, a, b, given_pairs(snapshot, a, b)))
+        self._originals = cache(lambda lang: originals(snapshot.shelves[lang].profile_field("digest")))
+        self._direct = cache(self._known_and_found)
+        self._surest = cache(self._surest_of_stories)
 
-    def listed(self, least: float = CONFIDENT) -> Scored:
+    def known(self, a: str, b: str) -> Ints:
+        return self._said(a, b)[0]
+
+    def refused(self, a: str, b: str) -> Ints:
+        return self._said(a, b)[1]
+
+    def listed(self, a: str, b: str, least: float = CONFIDENT) -> Scored:
         """The known pairs, then the found ones of at least this confidence, then those of exact copies."""
-        found = self._rows(self._found, *self.shelves) if self._langs in self._found else self._implied()
-        found = found.where((found.confidence >= least) & self._is_free(found.pairs))
-        rows, confidence = np.vstack([self.known, found.pairs]), np.append(np.ones(len(self.known)), found.confidence)
-        for side in range(2):
-            copies, places = self._copies(side, rows)
-            rows, confidence = np.vstack([rows, copies]), np.append(confidence, confidence[places])
-        return Scored(rows, confidence)
+        listed = self._direct(a, b)
+        if (a, b) not in self._found:
+            listed = joined(listed, self._one_to_one(a, b, *self._through_others(a, b), self._in_stories(a, b)))
+        listed = listed.where(listed.confidence >= least)
+        for side, lang in enumerate((a, b)):
+            copies = _copies(self._originals(lang), side, listed)
+            listed = joined(listed, copies.where(self._allowed(a, b, copies.pairs)))
+        return listed
 
-    def _copies(self, side: int, rows: Ints) -> tuple[Ints, Ints]:
-        """The pairs that give each unpaired copy on one side the partner of its twin, and the place of that twin."""
-        first = originals(self.shelves[side].profile_field("digest"))
-        places = np.full(len(first), -1)
-        places[first[rows[::-1, side]]] = np.arange(len(rows))[::-1]
-        copies = np.setdiff1d(np.flatnonzero(places[first] >= 0), rows[:, side])
-        places = places[first[copies]]
-        pairs = rows[places]
-        pairs[:, side] = copies
-        return pairs[self._allowed(pairs)], places[self._allowed(pairs)]
+    def _known_and_found(self, a: str, b: str) -> Scored:
+        known, shelves = self.known(a, b), [self._snapshot.shelves[lang] for lang in (a, b)]
+        found = [self._one_to_one(a, b, self._found[a, b].as_rows(shelves))] if (a, b) in self._found else []
+        return joined(Scored(known, np.ones(len(known), np.float32)), *found)
 
-    def _implied(self) -> Scored:
-        """For languages that are no route: two documents that have the same partner in a third, or share a story."""
-        left, taken = best_first(*self._through_others(), self._in_stories()), []
-        left = left.where(self._is_free(left.pairs))
-        while len(left.pairs):
-            taken.append(left.where(first_of_both(left.pairs)))
-            left = left.where(apart(left.pairs, taken[-1].pairs))
-        return best_first(*taken)
+    def _one_to_one(self, a: str, b: str, *offered: Scored) -> Scored:
+        """The most confident first: those that the user's word allows, and whose documents no better one takes."""
+        found = best_first(*offered)
+        found = found.where(self._allowed(a, b, found.pairs) & apart(found.pairs, self.known(a, b)))
+        taken = np.logical_and(*(np.bincount(side)[side] == 1 for side in found.pairs.T))
+        left = np.flatnonzero(~taken)
+        while len(left):
+            taken[best := left[first_of_both(found.pairs[left])]] = True
+            left = left[apart(found.pairs[left], found.pairs[best])]
+        return found.where(taken)
 
-    def _through_others(self) -> Iterator[Scored]:
-        met = [{x for langs in (*self._given, *self._found) if lang in langs for x in langs} for lang in self._langs]
-        for lang in sorted((met[0] & met[1] & self._snapshot.shelves.keys()).difference(self._langs)):
-            a, b = (
-                best_first(
-                    *(self._rows(saved, own, self._snapshot.shelves[lang]) for saved in (self._given, self._found))
-                )
-                for own in self.shelves
-            )
-            _, of_a, of_b = np.intersect1d(a.pairs[:, 1], b.pairs[:, 1], return_indices=True)
-            yield Scored(np.column_stack([a.pairs[of_a, 0], b.pairs[of_b, 0]]), a.confidence[of_a] * b.confidence[of_b])
+    @cached_property
+    def _met(self) -> dict[str, set[str]]:
+        """For each language, those that it has a route to."""
+        shelves = self._snapshot.shelves
+        return {x: {y for y in shelves if (min(x, y), max(x, y)) in self._found} for x in shelves}
 
-    def _in_stories(self) -> Scored:
+    def _through_others(self, a: str, b: str) -> Iterator[Scored]:
+        """For languages that are no route: two documents that have the same partner in a third."""
+        for third in sorted(self._met[a] & self._met[b]):
+            x, y = self._towards(a, third), self._towards(b, third)
+            _, of_x, of_y = np.intersect1d(x.pairs[:, 1], y.pairs[:, 1], return_indices=True)
+            yield Scored(np.column_stack([x.pairs[of_x, 0], y.pairs[of_y, 0]]), x.confidence[of_x] * y.confidence[of_y])
+
+    def _towards(self, own: str, other: str) -> Scored:
+        pairs, confidence = self._direct(*sorted((own, other)))
+        return Scored(pairs[:, :: 1 if own < other else -1], confidence)
+
+    def _in_stories(self, a: str, b: str) -> Scored:
         """Of each story, the two documents that are surest to belong."""
-        a, b = map(saved_stories(self._snapshot).of, self.shelves)
-        orders = [np.argsort(-each.confidence, kind="stable") for each in (a, b)]
-        _, of_a, of_b = np.intersect1d(a.stories[orders[0]], b.stories[orders[1]], return_indices=True)
-        rows_a, rows_b = orders[0][of_a], orders[1][of_b]
-        return Scored(np.column_stack([rows_a, rows_b]), a.confidence[rows_a] * b.confidence[rows_b])
+        x, y = self._surest(a), self._surest(b)
+        _, of_x, of_y = np.intersect1d(x.pairs[:, 1], y.pairs[:, 1], assume_unique=True, return_indices=True)
+        return Scored(np.column_stack([x.pairs[of_x, 0], y.pairs[of_y, 0]]), x.confidence[of_x] * y.confidence[of_y])
 
-    def _rows(self, saved: Mapping[tuple[str, str], Scored], a: Shelf, b: Shelf) -> Scored:
-        pairs, confidence = saved.get((min(a.lang, b.lang), max(a.lang, b.lang)), NONE)
-        return Scored(pairs[:, :: 1 if a.lang < b.lang else -1], confidence).as_rows([a, b])
+    def _surest_of_stories(self, lang: str) -> Scored:
+        """Pairs of a row and its story."""
+        own = saved_stories(self._snapshot).of(self._snapshot.shelves[lang])
+        order = np.argsort(-own.confidence, kind="stable")
+        stories, first = np.unique(own.stories[order], return_index=True)
+        return Scored(np.column_stack([order[first], stories]), own.confidence[order[first]])
 
-    def _is_free(self, rows: Ints) -> Bools:
-        return self._allowed(rows) & apart(rows, self.known)
+    def _allowed(self, a: str, b: str, rows: Ints) -> Bools:
+        refused = self.refused(a, b)
+        return ~pairs_among(rows, refused) if len(refused) else np.ones(len(rows), bool)
 
-    def _allowed(self, rows: Ints) -> Bools:
-        return ~pairs_among(rows, self.refused)
+
+def _copies(first: Ints, side: int, listed: Scored) -> Scored:
+    """The pairs that give each unpaired copy on one side the partner of its twin. `first` is each row's original."""
+    rows, places = listed.pairs[:, side], np.full(len(first), -1)
+    places[first[rows[::-1]]] = np.arange(len(rows))[::-1]
+    unpaired = places[first] >= 0
+    unpaired[rows] = False
+    copies = listed.where(places[first[unpaired]])
+    copies.pairs[:, side] = np.flatnonzero(unpaired)
+    return copies

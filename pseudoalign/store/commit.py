@@ -15,6 +15,18 @@ GIVEN = {GIVEN_PAIRS: "known pairs", GIVEN_BITEXT: "bitext", GIVEN_LEXICON: "glo
 """The tables that hold the user's own data. `align` can make all others again."""
 
 
+def with_checksum(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {"checksum": xxh3_64_hexdigest(orjson.dumps(fields))}
+
+
+def checked(saved: dict[str, Any]) -> dict[str, Any]:
+    """The fields that `with_checksum` was given."""
+    fields = dict(saved)
+    if fields.pop("checksum") != xxh3_64_hexdigest(orjson.dumps(fields)):
+        raise ValueError("The checksum differs.")
+    return fields
+
+
 @dataclass(frozen=True)
 class SegmentFiles:
     documents: str
@@ -47,7 +59,6 @@ class Commit:
     """What else `align` saved or was given, by name."""
     fitted_serial: int = 0
     """Documents from this serial on came after the model was fitted."""
-    marks: list[tuple[str, str, str, str, bool]] = field(default_factory=list)
     recipe: dict[str, Any] = field(default_factory=dict)
     """The choices of the last `align`, which the next one repeats."""
     arrivals: list[tuple[int, float]] = field(default_factory=list)
@@ -58,10 +69,7 @@ class Commit:
     @classmethod
     def parse(cls, saved: dict[str, Any]) -> Self:
         """Raises ValueError or KeyError if the commit is not as it was written."""
-        saved = dict(saved)
-        if saved.pop("checksum") != xxh3_64_hexdigest(orjson.dumps(saved)):
-            raise ValueError("The checksum differs.")
-        commit = cls(**saved)
+        commit = cls(**checked(saved))
         commit.seals = {name: (size, checksum) for name, (size, checksum) in saved["seals"].items()}
         commit.segments = {lang: [SegmentFiles(**s) for s in files] for lang, files in saved["segments"].items()}
         commit.models = {fingerprint: ModelEntry(**entry) for fingerprint, entry in saved["models"].items()}
@@ -69,7 +77,7 @@ class Commit:
 
     def dump(self) -> bytes:
         fields = orjson.loads(orjson.dumps(self, option=orjson.OPT_SERIALIZE_NUMPY))
-        return orjson.dumps(fields | {"checksum": xxh3_64_hexdigest(orjson.dumps(fields))}, option=orjson.OPT_INDENT_2)
+        return orjson.dumps(with_checksum(fields), option=orjson.OPT_INDENT_2)
 
     def note_arrival(self, moment: float) -> None:
         """Of very many runs, the older ones are joined in twos. A document may then seem newer, and never older."""

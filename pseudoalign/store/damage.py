@@ -32,7 +32,13 @@ class DamageError(PseudoalignError):
 
 
 def describe(data: Path, commit: Commit, name: str) -> Damage:
-    return Damage(data / name, "damaged or cut short" if (data / name).exists() else "missing", *_role(commit, name))
+    return _damage(data / name, *_role(commit, name))
+
+
+def describe_review(file: Path) -> Damage:
+    return _damage(
+        file, "your marks and moves", True, f"Restore it from a copy, or run {_REPAIR} to go on without them"
+    )
 
 
 def is_intact(contents: Contents, commit: Commit, name: str, *, thorough: bool) -> bool:
@@ -45,6 +51,10 @@ def find_damage(data: Path, commit: Commit, names: Iterable[str], *, thorough: b
     for name in names:
         if not ((data / name).is_file() and is_intact(Contents(data / name), commit, name, thorough=thorough)):
             yield describe(data, commit, name)
+
+
+def _damage(file: Path, holds: str, repairable: bool, remedy: str) -> Damage:
+    return Damage(file, "damaged or cut short" if file.exists() else "missing", holds, repairable, remedy)
 
 
 def _role(commit: Commit, name: str) -> tuple[str, bool, str]:

@@ -64,7 +64,9 @@ def hashes_of(strings: Iterable[bytes]) -> Array:
     return np.fromiter(map(xxh3_64_intdigest, strings), np.uint64)
 
 
-def build_segment(lang: str, records: Sequence[StoredDocument], serials: Array, counts: TermCounts) -> Arrays:
+def build_segment(
+    lang: str, records: Sequence[StoredDocument], serials: Array, origins: Array, counts: TermCounts
+) -> Arrays:
     """The terms of `counts` are as `own_terms` gives them."""
     terms = [term.encode() for term in counts.terms]
     ids, titles, texts, fields, days, clocks, digests, facets = zip(*records, strict=True)
@@ -87,6 +89,8 @@ def build_segment(lang: str, records: Sequence[StoredDocument], serials: Array, 
         "counts.starts": narrowed(counts.matrix.indptr),
         **as_arrays(Postings.of(counts, lang), _INVERTED),
     }
+    if (origins != serials).any():
+        arrays["origins"] = origins.astype(np.int64)
     for name, strings in zip(_STRINGS, (ids, titles, texts, fields), strict=True):
         arrays |= pack_strings(name, strings)
     return arrays
@@ -106,6 +110,8 @@ class Segment:
         self.lang = lang
         self.files = files
         self.arrays = {**packs[files.documents], **(packs[files.embedded] if files.embedded else {})}
+        self.has_edits = "origins" in self.arrays
+        self.arrays.setdefault("origins", self.arrays["serials"])
         self.deleted = packs[files.deleted]["places"] if files.deleted else np.empty(0, np.int64)
         self.stored = len(self.arrays["serials"])
 

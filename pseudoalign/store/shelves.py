@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from aligner.documents.profiles import Embedded
+from aligner.hashes import look_up
 from pseudoalign_types import Document, TermCounts
 
 from .packs import Array
@@ -79,6 +80,22 @@ class Shelf:
         """The row of each serial, or -1 if that version was replaced or removed, or is of another language."""
         rows = np.minimum(np.searchsorted(self.serials, serials), len(self) - 1)
         return np.where(self.serials[rows] == serials, rows, -1)
+
+    def find_origins(self, origins: Array) -> Array:
+        """The row of each text, or -1 if it was removed or replaced by another."""
+        rows = self.find_serials(origins)
+        if (rows < 0).any() and any(segment.has_edits for segment in self.segments):
+            known, edited = self._edits
+            rows[rows < 0] = np.append(edited, -1)[look_up(known, origins[rows < 0])]
+        return rows
+
+    @cached_property
+    def _edits(self) -> tuple[Array, Array]:
+        """The rising origins of the documents that were edited, and their rows."""
+        origins = Column(self, "origins")[:]
+        rows = np.flatnonzero(origins != self.serials)
+        rows = rows[np.argsort(origins[rows])]
+        return origins[rows], rows
 
     def matching(self, fields: Sequence[tuple[str, str]]) -> Array:
         """A mask of the rows that pass `Filter.fields`."""

@@ -1,17 +1,19 @@
 """One state of a workspace, which later commits do not change."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from indexer.reading.languages import fold_language
 from pseudoalign_types import Key, PseudoalignError
 
 from .commit import Commit
 from .damage import DamageError, describe, is_intact
+from .origins import NOWHERE, origins_of
 from .packs import Arrays, Contents
+from .review import NO_MARKS, KeyPair, MarkedRows, Review, Reviewed
 from .segments import Segment
 from .shelves import Shelf
 
@@ -27,8 +29,11 @@ class SavedModel:
 class Snapshot:
     """Opens every file of a commit at once. From then on a writer may delete them: what is open stays readable."""
 
-    def __init__(self, data: Path, commit: Commit, earlier: "Snapshot | None" = None) -> None:
+    def __init__(self, data: Path, commit: Commit, said: Review, earlier: "Snapshot | None" = None) -> None:
         self.commit, self._data = commit, data
+        self.said = said
+        """The review as it is saved, which may speak of texts that are gone. `marks` and `moves` do not."""
+        self._derived: dict[object, object] = {}
         opened = earlier._files if earlier else {}  # A file's name is never used twice.
         self._files: dict[str, Contents] = {name: opened.get(name) or Contents(data / name) for name in commit.packs()}
         self._check(self._files, thorough=False)
@@ -37,6 +42,7 @@ class Snapshot:
         except (ValueError, KeyError):
             self.verified()
             raise
+        self._reviewed = Reviewed(said, self.shelves)
 
     def _open(self, packs: Mapping[str, Arrays]) -> None:
         commit, data = self.commit, self._data
@@ -57,6 +63,9 @@ class Snapshot:
         self._check(self._files if names is None else filter(None, names), thorough=True)
         return self
 
+    def verified_table(self, name: str) -> Arrays:
+        return self.verified([self.commit.tables[name]]).tables[name]
+
     def verified_model(self) -> SavedModel:
         model = self.require_model()
         self.verified([self.commit.models[model.fingerprint].file])
@@ -71,10 +80,38 @@ class Snapshot:
             raise PseudoalignError("The workspace has no model yet. Run `pseudoalign align` first.")
         return self.model
 
-    @cached_property
-    def marks(self) -> Mapping[tuple[Key, Key], bool]:
-        """Whether each pair that the user marked is right. The two keys are in sorted order."""
-        return {(Key(lang_a, a), Key(lang_b, b)): right for lang_a, a, lang_b, b, right in self.commit.marks}
+    def derived[T](self, compute: Callable[["Snapshot"], T]) -> T:
+        """What follows from the commit alone, worked out once for all the snapshots that share it."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return cast(T, self._derived[compute])
+
+    def with_review(self, said: Review) -> Self:
+        """The same commit, shelves and open files."""
+        other = copy(self)
+        other.said, other._reviewed = said, Reviewed(said, self.shelves)
+        return other
+
+    @property
+    def marks(self) -> Mapping[KeyPair, bool]:
+        """Whether each pair that the user marked is right, the oldest first. The two keys are in sorted order."""
+        return self._reviewed.marks
+
+    @property
+    def moves(self) -> Mapping[Key, int]:
+        """The story that the user moved each document into, by the id that it had then."""
+        return self._reviewed.moves
+
+    def marked_rows(self, a: str, b: str) -> MarkedRows:
+        """Of two languages in sorted order."""
+        return self._reviewed.marked_rows.get((a, b), NO_MARKS)
+
+    def origin(self, key: Key) -> int:
+        """Of a document that the user named."""
+        [origin] = origins_of({key.lang: self.shelf(key.lang)}, [key]).tolist()
+        if origin == NOWHERE:
+            raise PseudoalignError(f"No document in {key.lang} has the id {key.id!r}.")
+        return int(origin)
 
     def shelves_of(self, lang: str | None) -> list[Shelf]:
         """That of a language as the user spelt it, or all of them."""

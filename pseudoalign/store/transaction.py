@@ -18,9 +18,10 @@ from pseudoalign_types import Key, PseudoalignError, TermCounts
 from .commit import Commit, ModelEntry, SegmentFiles
 from .damage import DamageError, find_damage
 from .merging import needs_rewrite, plan_merges
+from .origins import inherited
 from .packs import Array, Arrays, Contents, raw_bytes, write_pack
 from .segments import Segment, StoredDocument, build_segment
-from .shelves import Rows, Shelf
+from .shelves import Column, Rows, Shelf
 from .snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -66,7 +67,9 @@ class Transaction:
         """Store documents that `lucene` has counted."""
         first = self._commit.next_serial
         self._commit.next_serial += len(records)
-        files = self._write_segment(lang, records, np.arange(first, self._commit.next_serial), counts, embedded)
+        serials, ids = np.arange(first, self._commit.next_serial), [record.id.decode() for record in records]
+        origins = inherited(self.snapshot.shelves.get(lang), ids, serials, counts)
+        files = self._write_segment(lang, records, serials, origins, counts, embedded)
         self._commit.segments.setdefault(lang, []).append(files)
 
     def delete(self, lang: str, rows: Rows) -> None:
@@ -127,13 +130,6 @@ class Transaction:
         elif (target, fingerprint) not in commit.served():
             commit.unfinished.setdefault(target, []).append(fingerprint)
 
-    def mark(self, key_a: Key, key_b: Key, right: bool | None) -> None:
-        """Save the user's word on a pair. None takes it back."""
-        first, second = sorted((key_a, key_b))
-        self._commit.marks = [mark for mark in self._commit.marks if tuple(mark[:4]) != (*first, *second)]
-        if right is not None:
-            self._commit.marks.append((*first, *second, right))
-
     def finish(self) -> Commit:
         """Write what is left. The result names only files that are safely on disk."""
         commit = self._commit
@@ -155,7 +151,7 @@ class Transaction:
     def preview(self) -> Snapshot:
         """The documents as they stand after the changes so far."""
         self._write_deletions()
-        return Snapshot(self._data, Commit.parse(orjson.loads(self._commit.dump())), self.snapshot)
+        return Snapshot(self._data, Commit.parse(orjson.loads(self._commit.dump())), self.snapshot.said, self.snapshot)
 
     def abort(self) -> None:
         if self._lucene:
@@ -185,19 +181,19 @@ class Transaction:
         snapshot.verified(name for segment in group for name in astuple(segment.files))
         shelf = Shelf(group[0].lang, group)
         embedded = shelf.embedded() if shelf.aligned else None
-        return self._write_segment(
-            shelf.lang, list(map(StoredDocument.of, shelf.documents())), shelf.serials, shelf.counts(), embedded
-        )
+        records, origins = list(map(StoredDocument.of, shelf.documents())), Column(shelf, "origins")[:]
+        return self._write_segment(shelf.lang, records, shelf.serials, origins, shelf.counts(), embedded)
 
     def _write_segment(
         self,
         lang: str,
         records: Sequence[StoredDocument],
         serials: Array,
+        origins: Array,
         counts: TermCounts,
         embedded: Embedded | None,
     ) -> SegmentFiles:
-        documents = self._write("documents", build_segment(lang, records, serials, counts))
+        documents = self._write("documents", build_segment(lang, records, serials, origins, counts))
         return SegmentFiles(documents, embedded=self._write_embedded(embedded))
 
     def _write_embedded(self, embedded: Embedded | None) -> str | None:

@@ -18,7 +18,7 @@ from pseudoalign_types import NO_DAY, Filter, Key, PseudoalignError
 
 from .key_words import key_words
 from .members import Members, usual_language
-from .table import STORIES, saved_stories
+from .table import require_stories, saved_stories
 from .wanted import Wanted
 
 _log = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ class StoryDocument(NamedTuple):
     lang: str
     id: str
     confidence: float
-    """That it belongs with the others of its story or, if it stands alone, that it has none."""
+    """That it belongs with the others of its story or, if it stands alone, that it has none. 1 if it was moved."""
     date: datetime.date | None
     """A `datetime` if the time of day is known."""
     title: str | None
@@ -64,13 +64,14 @@ def list_documents(snapshot: Snapshot, wanted: Wanted) -> list[StoryDocument]:
     members, passing, order = _select(snapshot, wanted)
     listed = np.lexsort((members.instants, np.argsort(order)[members.which]))
     listed = listed[passing[listed]]
+    moved = members.column(saved_stories(snapshot).is_moved)
     return list(
         map(
             StoryDocument,
             members.ids[members.which[listed]].tolist(),
             [members.shelves[lang].lang for lang in members.langs[listed].tolist()],
             members.gather(listed, Shelf.ids),
-            members.confidence[listed].tolist(),
+            np.where(moved, 1, members.confidence)[listed].tolist(),
             map(_moment, members.days[listed].tolist(), members.clocks[listed].tolist()),
             members.gather(listed, Shelf.titles),
         )
@@ -79,14 +80,15 @@ def list_documents(snapshot: Snapshot, wanted: Wanted) -> list[StoryDocument]:
 
 def _select(snapshot: Snapshot, wanted: Wanted) -> tuple[Members, Bools, Ints]:
     """The whole stories that have a document which passes, those documents, and the stories' order."""
-    if STORIES not in snapshot.tables or not snapshot.shelves:
-        raise PseudoalignError("The workspace has no stories yet. Index documents and run `pseudoalign align`.")
+    table = require_stories(snapshot)
     if wanted.k is not None and wanted.k < 1:
         raise PseudoalignError(f"-k must be at least 1, not {wanted.k}.")
     snapshot.shelves_of(wanted.lang)
     asked = Selection.parse((), wanted.since, wanted.until, None, wanted.filter)
     filter = Filter((), asked.since, asked.until, asked.fields)
     passing = {lang: passing_rows(shelf, filter) for lang, shelf in snapshot.shelves.items()}
+    if wanted.moved:
+        passing = {lang: passing[lang] & table.is_moved(shelf) for lang, shelf in snapshot.shelves.items()}
     if filter.dated and (undated := sum(int((each.days == NO_DAY).sum()) for each in snapshot.shelves.values())):
         _log.info("The date filter leaves out %s with no date.", f"{undated:,} document{'s' * (undated > 1)}")
     if unaligned := [lang for lang, shelf in snapshot.shelves.items() if not shelf.aligned]:
@@ -110,18 +112,15 @@ def rank_stories(snapshot: Snapshot, wanted: Wanted, passing: Mapping[str, Bools
     if wanted.missing is not None:
         kept &= ~np.isin(ids, memberships[snapshot.shelf(fold_language(wanted.missing)).lang].stories)
     if wanted.like is not None:
-        lang, row = _find(snapshot, wanted.like, wanted.lang)
+        lang, row = find_document(snapshot, wanted.like, wanted.lang)
         kept &= ids == memberships[lang].stories[row]
     if wanted.story is not None:
-        story = table.current_id(wanted.story)
-        if not any(story in each.stories for each in memberships.values()):
-            raise PseudoalignError(f"No story has the id {wanted.story}.")
-        kept &= ids == story
+        kept &= ids == table.current_id(wanted.story)
     largest_first: Ints = ids[kept][np.argsort(-sizes[kept], kind="stable")]
     return largest_first
 
 
-def _find(snapshot: Snapshot, like: str | Key | tuple[str, str], reader: str | None) -> tuple[str, int]:
+def find_document(snapshot: Snapshot, like: str | Key | tuple[str, str], reader: str | None = None) -> tuple[str, int]:
     """An id that stands in several languages means the document in the reader's."""
     lang, id = like if isinstance(like, tuple) else (None, like)
     found = {shelf.lang: row for shelf in snapshot.shelves_of(lang) if (row := int(shelf.find([str(id)])[0])) >= 0}

@@ -1,4 +1,4 @@
-"""The story of each document, as it is saved."""
+"""The story of each document: as it was found and saved, and with the user's moves laid over that."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,15 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aligner.arrays import Floats, Ints
+from aligner.arrays import Bools, Floats, Ints
 from aligner.hashes import look_up
 from aligner.lasting_ids import NO_ID
 from aligner.saving import from_arrays
 from pseudoalign.store.shelves import Shelf
 from pseudoalign.store.snapshot import Snapshot
+from pseudoalign_types import PseudoalignError
 
 STORIES, JUDGE, STANDING, KEY_WORDS = "stories", "story-judge", "story-standing", "story-words"
 """The names of the tables."""
+
+BEGUN_BY_USER = 1_000_000_000
+"""The ids above this are of stories that began with a move. No writer gives them out, so a move need not ask one."""
 
 
 class Memberships(NamedTuple):
@@ -23,6 +27,7 @@ class Memberships(NamedTuple):
     serials: Ints
     stories: Ints
     confidence: Floats
+    """The model's. It is 0 for a document that the user moved."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +52,9 @@ class StoryTable:
         """Where each row of the shelf stands in its language's arrays, or -1."""
         return look_up(self.by_language.get(shelf.lang, _NOBODY).serials, shelf.serials)
 
-    def current_id(self, story: int) -> int:
-        return int(next(iter(self.merged[self.merged[:, 0] == story, 1]), story))
+    def after_merges(self, stories: Ints) -> Ints:
+        merged = dict(self.merged[np.isin(self.merged[:, 0], stories)].tolist())
+        return np.array([merged.get(story, story) for story in stories.tolist()], np.int64)
 
     def with_merges(self, merges: Ints) -> Ints:
         """`merged` after more of them, whose first column rises."""
@@ -60,8 +66,55 @@ class StoryTable:
 _NOBODY = Memberships(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.float32))
 
 
-def saved_stories(snapshot: Snapshot) -> StoryTable:
+def found_stories(snapshot: Snapshot) -> StoryTable:
     """Before any `align` it is empty."""
     if STORIES not in snapshot.tables:
         return StoryTable({}, np.zeros((0, 2), np.int64), 1)
-    return from_arrays(StoryTable, snapshot.verified([snapshot.commit.tables[STORIES]]).tables[STORIES])
+    return from_arrays(StoryTable, snapshot.verified_table(STORIES))
+
+
+class Stories:
+    """As the user sees them. A moved document is in the story that it was moved to, whatever was found since."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot, self._found = snapshot, snapshot.derived(found_stories)
+
+    def of(self, shelf: Shelf) -> Memberships:
+        found, (rows, targets) = self._found.of(shelf), self._moved(shelf)
+        if not len(rows):
+            return found
+        stories, confidence = found.stories.copy(), found.confidence.copy()
+        stories[rows], confidence[rows] = targets, 0
+        return Memberships(found.serials, stories, confidence)
+
+    def is_moved(self, shelf: Shelf) -> Bools:
+        moved = np.zeros(len(shelf), bool)
+        moved[self._moved(shelf)[0]] = True
+        return moved
+
+    def _moved(self, shelf: Shelf) -> tuple[Ints, Ints]:
+        """The rows that the user moved, and their stories."""
+        moves = {key.id: story for key, story in self._snapshot.moves.items() if key.lang == shelf.lang}
+        return shelf.find(moves), self._found.after_merges(np.array(list(moves.values()), np.int64))
+
+    def current_id(self, story: int) -> int:
+        """Where an id leads: through merges, and from a story that moves have emptied to where one of them went."""
+        shelves = self._snapshot.shelves.values()
+        if 0 < story < 2**63:
+            merged = int(self._found.after_merges(np.array([story]))[0])
+            if any(merged in self.of(shelf).stories for shelf in shelves):
+                return merged
+            for shelf in shelves:
+                for target in self.of(shelf).stories[self._found.of(shelf).stories == merged]:
+                    return int(target)
+        raise PseudoalignError(f"No story has the id {story}.")
+
+
+def saved_stories(snapshot: Snapshot) -> Stories:
+    return Stories(snapshot)
+
+
+def require_stories(snapshot: Snapshot) -> Stories:
+    if STORIES not in snapshot.tables or not snapshot.shelves or not snapshot.model:
+        raise PseudoalignError("The workspace has no stories yet. Index documents and run `pseudoalign align`.")
+    return Stories(snapshot)

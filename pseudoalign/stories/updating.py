@@ -20,7 +20,7 @@ from pseudoalign.store.shelves import Column
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign.store.transaction import Transaction
 
-from .table import JUDGE, STANDING, STORIES, Memberships, StoryTable, saved_stories
+from .table import JUDGE, STANDING, STORIES, Memberships, StoryTable, found_stories
 
 _EDITED_SAY = 0.5
 """A new version keeps its story's id only if no unchanged document has a claim to it."""
@@ -56,7 +56,7 @@ def fit_stories(transaction: Transaction, fitted: Fit, known: Pairings) -> None:
     timing = Timing.fit(model.languages, model.dates, archive.days[pairs])
     learnt = sum(np.count_nonzero(rows < sizes[lang]) for lang, (rows, _) in fitted.unlearnt.items()) / len(everyone)
     judge = Judge.fit(archive, with_vectors(archive, everyone), pairs, timing, learnt)
-    standing, table = Standing.blank(len(everyone), len(sizes)), saved_stories(snapshot)
+    standing, table = Standing.blank(len(everyone), len(sizes)), found_stories(snapshot)
     grouped = group(archive, judge, standing, everyone, everyone, given)
     transaction.set_table(JUDGE, as_arrays(judge))
     _save(transaction, snapshot, model, table, grouped, standing)
@@ -68,7 +68,7 @@ def add_to_stories(transaction: Transaction, after: Snapshot) -> dict[str, Ints]
     if JUDGE not in before.tables:
         return {}
     before.verified(before.commit.tables[name] for name in (JUDGE, STANDING))
-    model, table = Embedder(before.require_model()).model, saved_stories(before)
+    model, table = Embedder(before.require_model()).model, found_stories(before)
     shelves, saved = list(map(after.shelves.get, model.languages)), from_arrays(_Standings, before.tables[STANDING])
     tables: list[list[Table]] = [
         [Column(shelf, name) if shelf else np.zeros(0) for name in ("vectors", "profiles")] for shelf in shelves

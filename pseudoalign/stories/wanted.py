@@ -16,6 +16,7 @@ class Wanted:
     since: Period | None = None
     until: Period | None = None
     filter: Fields = ()
+    moved: bool = False
     k: int | None = None
 
 
@@ -29,4 +30,5 @@ class StoryOptions(TypedDict, total=False):
     since: Period | None
     until: Period | None
     filter: Fields
+    moved: bool
     k: int | None

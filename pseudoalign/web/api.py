@@ -5,8 +5,8 @@ from starlette.exceptions import HTTPException
 
 from aligner.documents.matching.matches import CONFIDENT
 from indexer.reading.languages import fold_language
-from pseudoalign.pairs.known import mark
 from pseudoalign.pairs.listing import Pair, list_pairs
+from pseudoalign.review.marks import mark
 from pseudoalign.search.explaining import explain_stored
 from pseudoalign.search.filters import Selection
 from pseudoalign.search.queries import Search
@@ -19,7 +19,6 @@ from .view import Json, View
 
 MOST_LISTED = 500
 _LEAST_DOUBTFUL = 0.1
-_LOCK_WAIT = 2
 # The pairs that the sentence aligner learns words from, each time that it is asked.
 _SURE, _EXAMPLES, _EXAMPLE_CHARACTERS = 0.8, 100, 150_000
 
@@ -137,7 +136,7 @@ class Api:
         right = asked.values.get("right", "")
         if right is not None and not isinstance(right, bool):
             raise PseudoalignError("right must be true, false, or null to take a mark back.")
-        mark(self._store, asked.key("_a"), asked.key("_b"), right, _LOCK_WAIT)
+        mark(self._store, asked.key("_a"), asked.key("_b"), right)
         return {"right": right}
 
     def _found_pairs(self, view: View) -> list[Pair]:

@@ -35,6 +35,8 @@ def info(workspace: "Workspace", verify: bool, form: str) -> None:
         notes.append(f"The next `align` uses again: {', '.join(found.remembered)}")
     if found.marks:
         notes.append(f"Pairs marked right or wrong: {found.marks:,}")
+    if found.moves:
+        notes.append(f"Documents moved between stories: {found.moves:,}")
     if found.lucene:
         notes.append(f"Lucene index: {found.lucene}")
     if verify:

@@ -97,13 +97,22 @@ def neighbors(workspace: "Workspace", form: str, **options: Any) -> None:
 @_filter_options
 @_field_option
 @click.option("--min-confidence", type=float, help="The least probability of being right.  [default: 0.5]")
+@click.option("--marked", is_flag=True, help="List the pairs that were marked, each as right or wrong.")
 @_explain_option
 @format_option()
-def pairs(workspace: "Workspace", form: str, **options: Any) -> None:
+def pairs(workspace: "Workspace", marked: bool, form: str, **options: Any) -> None:
     """List the one-to-one pairs that tell the same story."""
     from pseudoalign.pairs.listing import Pair
+    from pseudoalign.review.listing import Mark
 
-    _write_explained(Pair._fields, workspace.pairs(**options), options["explain"], form)
+    if not marked:
+        _write_explained(Pair._fields, workspace.pairs(**options), options["explain"], form)
+    elif options.pop("explain") | (options.pop("min_confidence") is not None):
+        raise click.UsageError("--marked lists your own verdicts, and has no --explain or --min-confidence.")
+    else:
+        write_rows(Mark._fields, marks := workspace.marks(**options), form)
+        if not marks:
+            click.echo("No results.", err=True)
 
 
 @click.command()

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     callback=name_value_pairs,
     help="Count documents with this value of a field of yours; may repeat.",
 )
+@click.option("--moved", is_flag=True, help="Count only the documents that were moved.")
 @click.option("-k", type=int, help="How many stories.  [default: all]")
 @click.option("--documents", is_flag=True, help="List each story's documents, the earliest first.")
 @format_option()
@@ -42,6 +43,19 @@ def stories(workspace: "Workspace", documents: bool, form: str, **options: Any) 
         found = len(listed)
     if not found:
         click.echo("No results.", err=True)
+
+
+@click.command()
+@workspace_argument
+@click.argument("document", metavar="ID")
+@click.argument("to", metavar="STORY|out|back")
+@click.option("--lang", metavar="L", help="The document's language, if its id stands in several.")
+def move(workspace: "Workspace", document: str, to: Any, lang: str | None) -> None:
+    """Move a document into a story, out into one of its own, or back.
+
+    It prints the id of the story that the document is now in.
+    """
+    click.echo(workspace.move(document, int(to) if to.isdecimal() else to, lang=lang))
 
 
 def write_stories(listed: "list[Story]", form: str) -> None:

@@ -203,15 +203,6 @@ def test_a_second_process_waits_and_both_changes_stand(scene, tmp_path, articles
     assert len(consistent(path)) == len(scene.after["index"][0]) + 3
 
 
-def test_a_writer_that_cannot_wait_is_told(workspace, store):
-    def write():
-        with store.transaction(wait=0):
-            pass
-
-    with store.transaction(create=True), ThreadPoolExecutor() as pool:
-        assert "Another command is writing" in str(pool.submit(write).exception())
-
-
 def test_a_writer_outlives_one_that_failed_to_make_the_workspace(workspace, articles, caplog, consistent):
     with ThreadPoolExecutor() as pool:
         second = []

@@ -14,7 +14,7 @@ from pseudoalign import Workspace
 from pseudoalign.store import ingest, segments
 from pseudoalign.store.folder import Store
 from pseudoalign.store.packs import Contents, write_pack
-from pseudoalign_types import Document, Key
+from pseudoalign_types import Document
 
 PROFILE = np.dtype([("serial", np.int64), ("weights", np.float16, (3,))])
 
@@ -170,20 +170,6 @@ def test_the_wrong_number_of_vectors_is_refused(workspace, store, articles, rows
     with pytest.raises(ValueError, match=f"{rows} vectors for the 3 documents"), store.transaction() as t:
         t.set_model({}, {}, {"en": Embedded(np.ones((rows, 2)), np.ones(rows))})
     assert store.snapshot().model is None
-
-
-def test_marks_are_saved_changed_and_go_with_their_documents(workspace, store, articles):
-    workspace.index(articles("en", range(3)), articles("fr", range(3)))
-    pairs = [(Key("en", f"d{n}"), Key("fr", f"d{n}")) for n in range(3)]
-    with store.transaction() as t:
-        for pair in pairs:
-            t.mark(*pair, True)
-    with store.transaction() as t:
-        t.mark(*pairs[0][::-1], False)
-        t.mark(*pairs[1], None)
-    assert store.snapshot().marks == {pairs[0]: False, pairs[2]: True}
-    workspace.remove("d2", lang="fr")
-    assert store.snapshot().marks == {pairs[0]: False}
 
 
 @given(array=arrays.arrays(arrays.nested_dtypes(max_leaves=3), arrays.array_shapes(min_dims=0, min_side=0)))

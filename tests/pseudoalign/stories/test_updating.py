@@ -8,7 +8,7 @@ from pseudoalign.pairs import adding
 from pseudoalign.stories.table import StoryTable
 from pseudoalign.topic_map import saved_topic_map
 from tests.pseudoalign.stories.desk import retold, share_right, story_of
-from tests.world import is_right, news
+from tests.world import is_right, news, true_pairs
 
 LATER = range(300, 340)
 
@@ -49,9 +49,7 @@ def test_a_partner_is_found_though_it_is_not_among_the_latest(live, monkeypatch)
 
 def test_after_a_merge_the_old_id_leads_to_the_story(live):
     before = story_of(live)
-    for id in ("ru200.0", "ru200.1"):
-        live.mark(("en", "en210"), ("ru", id), right=True)
-    live.align()
+    live.align([*true_pairs(range(20, 60)), ("en", "en210", "ru", "ru200.0"), ("en", "en210", "ru", "ru200.1")])
     assert [story[:2] for story in live.stories(story=before["en210"])] == [(before["ru200.0"], 3)]
 
 

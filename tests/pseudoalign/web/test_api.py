@@ -101,12 +101,6 @@ def test_marks_are_saved_and_used_by_the_next_align(own, serve):
     assert (wrong["a"]["id"], wrong["b"]["id"]) not in found
 
 
-def test_a_mark_does_not_hang_behind_another_writer(own, serve, monkeypatch):
-    monkeypatch.setattr("pseudoalign.web.api._LOCK_WAIT", 0.05)
-    with Store(own.path).transaction():
-        assert "Another command is writing" in serve(own).send("/api/mark", RATE_RISE | {"right": True}).message
-
-
 def test_new_documents_show_at_once_and_move_no_other(own, serve):
     client = serve(own)
     before = client.send("/api/map")
