@@ -56,6 +56,12 @@ def test_no_import_goes_in_a_circle(parts):
     assert "pseudoalign.workspace" in list(TopologicalSorter(graph_of_names(parts)).static_order())
 
 
+def test_every_kernel_is_compiled_in_one_way():
+    """Or it would compile without a word, and fail in a read-only install."""
+    users = {module for module, path in MODULES.items() if any(name.startswith("numba") for name in imports(path))}
+    assert users == {"aligner.compiling"}
+
+
 def test_no_module_hides_a_public_name():
     assert not {name.split(".")[1] for name in MODULES if name.startswith("pseudoalign.")} & {*exported()}
 

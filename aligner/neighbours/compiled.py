@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-import numba
 import numpy as np
 from scipy.sparse import csr_array
 
 from aligner.arrays import Bools, Floats, Ints, column_counts, slices
+from aligner.compiling import kernel, subroutine
 from aligner.parallel import in_parallel
 
 # A step along a posting list costs about as much as 50 multiplications in BLAS, so a term that more than one in
@@ -40,7 +40,7 @@ def scan(queries: csr_array, postings: csr_array, consume: Callable[[slice, Floa
     in_parallel(score, slices(count, height))
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _add_rare_terms(
     scores: Floats,
     start: int,
@@ -61,7 +61,7 @@ def _add_rare_terms(
                     row[documents[posting]] += weight * posting_weights[posting]
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def keep_largest(scores: Floats, first_column: int, columns: Ints, values: Floats) -> None:
     """Merge each row of `scores` into that row of `values`, which is in falling order, and of `columns`."""
     last = values.shape[1] - 1
@@ -79,7 +79,7 @@ def keep_largest(scores: Floats, first_column: int, columns: Ints, values: Float
                 keep_if_large(stretch[offset], first_column + start + offset, best, where)
 
 
-@numba.njit(cache=True, nogil=True, inline="always")
+@subroutine
 def keep_if_large(value: float, column: int, values: Floats, columns: Ints) -> None:
     """Put a value into `values`, which are in falling order, if it beats the last. Of equals, the first stays ahead."""
     place = len(values) - 1

@@ -1,9 +1,9 @@
 """Anchors: 1-1 beads, found anywhere in a document, that agree on one order. They tell the aligner where to look."""
 
 import numpy as np
-from numba import njit
 
 from aligner.arrays import Floats, Ints
+from aligner.compiling import kernel
 
 from .beads import Alignment
 
@@ -11,28 +11,32 @@ from .beads import Alignment
 def ascending(found: Alignment) -> Ints:
     """The likeliest of these beads' subsets that ascends in both texts."""
     beads, weights = found.where(np.lexsort((-found.beads[:, 2], found.beads[:, 0])))
-    return beads[_heaviest_chain(beads, weights, int(beads[:, 2].max()) + 1)] if len(beads) else beads
+    if not len(beads):
+        return beads
+    totals, previous = np.zeros(len(beads) + 1), np.full(len(beads), -1)
+    _chain(beads[:, 2].copy(), weights, np.full(beads[:, 2].max() + 3, -1), totals, previous)
+    chain, before = [int(totals[:-1].argmax())], previous.tolist()
+    while before[chain[-1]] >= 0:
+        chain.append(before[chain[-1]])
+    return beads[chain[::-1]]
 
 
-@njit(cache=True)
-def _heaviest_chain(beads: Ints, weights: Floats, columns: int) -> Ints:
-    """The beads come sorted by their start in a, and then against their start in b."""
-    # A Fenwick tree over the columns holds the last bead of the best chain so far.
-    tree, total, previous = np.full(columns + 2, -1), np.zeros(len(beads) + 1), np.full(len(beads), -1)
-    for n in range(len(beads)):
-        at = beads[n, 2]
+@kernel
+def _chain(columns: Ints, weights: Floats, tree: Ints, totals: Floats, previous: Ints) -> None:
+    """The weight of the heaviest chain that ends in each bead, and its bead before that.
+
+    The beads come sorted by their start in a, and then against their start in b, which is their column. A Fenwick
+    tree over the columns holds the last bead of the best chain so far.
+    """
+    for n in range(len(columns)):
+        at = columns[n]
         while at > 0:
-            if total[tree[at]] > total[previous[n]]:
+            if totals[tree[at]] > totals[previous[n]]:
                 previous[n] = tree[at]
             at -= at & -at
-        total[n] = total[previous[n]] + weights[n]
-        at = beads[n, 2] + 1
+        totals[n] = totals[previous[n]] + weights[n]
+        at = columns[n] + 1
         while at < len(tree):
-            if total[n] > total[tree[at]]:
+            if totals[n] > totals[tree[at]]:
                 tree[at] = n
             at += at & -at
-    chain, n = [], int(total[:-1].argmax())
-    while n >= 0:
-        chain.append(n)
-        n = previous[n]
-    return np.array(chain[::-1], np.int64)

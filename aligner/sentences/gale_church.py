@@ -5,7 +5,7 @@ from scipy.special import log_ndtr
 
 from aligner.arrays import Floats, Ints
 
-from .beads import Alignment, joined, shapes_of
+from .beads import Alignment, shapes_of
 from .lengths import overall_ratio
 from .search import Steps, search
 from .side import Side, boxes
@@ -30,7 +30,7 @@ def align_by_length(a: Side, b: Side) -> Alignment:
         _agreement(x, np.zeros(len(x))) + _PRIORS[1, 0] for x in (a.lengths * scale_a, b.lengths * scale_b)
     )
     steps = Steps(score, alone_a, alone_b, shapes=_SHAPES)
-    return joined(search(box, _even_shares(a, b, box), steps, _REACH) for box in boxes(a, b))
+    return search(boxes(a, b), np.concatenate([_even_shares(a, b, box) for box in boxes(a, b)]), steps, _REACH)
 
 
 def _agreement(x: Floats, y: Floats) -> Floats:

@@ -2,16 +2,19 @@
 
 Node (i, j) stands after i sentences of one text and j of the other. A bead leads from a node to a later one, and a
 sentence with no counterpart is a step along one axis. A run of such steps pays for its opening only once, which is
-what lets a whole chapter be missing.
+what lets a whole chapter be missing. One band may hold many documents, each a graph of its own.
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from aligner.arrays import Floats, Ints
+from aligner.compiling import kernel, subroutine
+from aligner.words.corpus import runs, starts_of
+
+from .beads import Alignment, shapes_of
 
 SHAPES = np.array(
     [(1, 1), (1, 2), (2, 1), (2, 2), (1, 3), (3, 1), (1, 4), (4, 1), (2, 3), (3, 2), (1, 5), (5, 1), (3, 3)]
@@ -20,14 +23,18 @@ LONGEST = int(SHAPES.max())
 IMPOSSIBLE = -1e30
 
 _BEAD, _GAP_A, _GAP_B = range(3)
+_KINDS = len(SHAPES)
 
 
 class Band(NamedTuple):
-    """Row i holds the nodes from (i, low[i]) to (i, high[i]), numbered from `first[i]`."""
+    """Row r holds the nodes from (i[r], low[r]) to (i[r], high[r]), numbered from `first[r]`."""
 
+    i: Ints
     low: Ints
     high: Ints
     first: Ints
+    below: Ints
+    """How many more rows its document has."""
 
 
 class Scores(NamedTuple):
@@ -39,159 +46,166 @@ class Scores(NamedTuple):
     alone_b: Floats
 
 
-@njit(cache=True)
-def band_through(points: Ints, reach: int) -> Band:
-    """The rectangles from each ascending point to the one after next, so that one wrong point does no harm.
+def band_through(boxes: Ints, anchors: Ints, reach: int) -> Band:
+    """A band for each of the `boxes`, which are ascending beads, from corner to corner through its `anchors`.
 
-    Each is widened by a sentence, and cut to `reach` around its diagonal.
+    It joins the rectangles from each point to the one after next, so that one wrong point does no harm. Each is
+    widened by a sentence, and cut to `reach` around its diagonal.
     """
-    rows, columns = points[-1]
-    low, high = np.full(rows + 1, columns), np.zeros(rows + 1, np.int64)
-    for n in range(len(points) - 1):
-        (top, left), (bottom, right) = points[n], points[min(n + 2, len(points) - 1)]
-        slope = (right - left) / max(bottom - top, 1)
-        slack = reach * max(slope, 1.0)
-        for i in range(max(top - 1, 0), min(bottom + 1, rows) + 1):
-            middle = left + slope * (i - top)
-            low[i] = min(low[i], max(left - 1, int(middle - slack), 0))
-            high[i] = max(high[i], min(right + 1, int(middle + slack) + 1, columns))
-    first = np.zeros(rows + 2, np.int64)
-    first[1:] = np.cumsum(high - low + 1)
-    return Band(low, high, first)
+    owners = np.searchsorted(boxes[:, 0], anchors[:, 0], side="right") - 1
+    counts = np.bincount(owners, minlength=len(boxes)) + 1
+    starts, (heights, widths) = starts_of(counts), shapes_of(boxes).T
+    # Each rectangle starts at a corner or an anchor.
+    box = np.repeat(np.arange(len(boxes)), counts)
+    points = np.insert(anchors, starts[:-1] - np.arange(len(boxes)), boxes[:, ::2], axis=0) - boxes[box, ::2]
+    inside = np.arange(len(box)) + 2 < starts[box + 1]
+    (top, left), (bottom, right) = points.T, np.where(inside, np.roll(points, -2, 0).T, (heights[box], widths[box]))
+    slope = (right - left) / np.maximum(bottom - top, 1)
+    sizes = np.minimum(bottom + 1, heights[box]) + 1 - np.maximum(top - 1, 0)
+    i, n = runs(np.maximum(top - 1, 0), sizes), np.repeat(np.arange(len(box)), sizes)
+    middle, slack = left[n] + slope[n] * (i - top[n]), reach * np.maximum(slope[n], 1)
+
+    owner, rows = np.repeat(np.arange(len(boxes)), heights + 1), starts_of(heights + 1)[box[n]] + i
+    low, high = widths[owner], np.zeros(len(owner), np.int64)
+    np.minimum.at(low, rows, np.maximum(left[n] - 1, (middle - slack).astype(np.int64)).clip(0))
+    np.maximum.at(high, rows, np.minimum(right[n] + 1, (middle + slack).astype(np.int64) + 1))
+    low, high = low + boxes[owner, 2], np.minimum(high, widths[owner]) + boxes[owner, 2]
+    i = runs(boxes[:, 0], heights + 1)
+    return Band(i, low, high, starts_of(high - low + 1), boxes[owner, 1] - i)
 
 
-@njit(cache=True)
-def node_at(band: Band, i: int, j: int) -> int:
-    """The node's number, or -1 outside the band."""
-    inside = 0 <= i < len(band.low) and band.low[i] <= j <= band.high[i]
-    return band.first[i] + j - band.low[i] if inside else -1
-
-
-@njit(cache=True)
 def beads_in(band: Band, first_row: int, end_row: int, shapes: int) -> tuple[Ints, Ints]:
     """The beads of the first few shapes that leave these rows, and their places in the flattened `Scores.beads`."""
     most = (band.first[end_row] - band.first[first_row]) * shapes
-    beads, places, count = np.empty((most, 4), np.int64), np.empty(most, np.int64), 0
-    low, high, first = band
-    for i in range(first_row, end_row):
-        for shape in range(shapes):
-            down, across = SHAPES[shape, 0], SHAPES[shape, 1]
-            if i + down < len(low):
-                for j in range(max(low[i], low[i + down] - across), min(high[i], high[i + down] - across) + 1):
-                    beads[count, 0], beads[count, 1], beads[count, 2], beads[count, 3] = i, i + down, j, j + across
-                    places[count] = (first[i] + j - low[i]) * len(SHAPES) + shape
-                    count += 1
+    beads, places = np.empty((most, 4), np.int64), np.empty(most, np.int64)
+    count = _list_beads(band, first_row, end_row, shapes, beads, places)
     return beads[:count], places[:count]
 
 
-@njit(cache=True)
-def _either(x: float, y: float, best: np.bool_) -> float:
+def best_path(band: Band, scores: Scores, opening: float) -> Alignment:
+    """The beads of each document's best path, and the probability of each given both texts."""
+    onward, chances = np.zeros((band.first[-1], 3)), Scores(*map(np.zeros_like, scores))
+    _weigh_onward(band, scores, opening, False, onward)
+    _spread(band, scores, opening, onward, np.zeros_like(onward), chances)
+    _weigh_onward(band, scores, opening, True, onward)
+    most = len(scores.alone_a) + len(scores.alone_b)
+    beads, probabilities = np.empty((most, 4), np.int64), np.empty(most)
+    count = _follow(band, scores, opening, onward, chances, beads, probabilities)
+    return Alignment(beads[:count], probabilities[:count])
+
+
+@kernel
+def _list_beads(band: Band, first_row: int, end_row: int, shapes: int, beads: Ints, places: Ints) -> int:
+    count = 0
+    for row in range(first_row, end_row):
+        i, low = band.i[row], band.low[row]
+        for shape in range(shapes):
+            down, across = SHAPES[shape, 0], SHAPES[shape, 1]
+            if down <= band.below[row]:
+                last = min(band.high[row], band.high[row + down] - across)
+                for j in range(max(low, band.low[row + down] - across), last + 1):
+                    beads[count, 0], beads[count, 1], beads[count, 2], beads[count, 3] = i, i + down, j, j + across
+                    places[count] = (band.first[row] + j - low) * _KINDS + shape
+                    count += 1
+    return count
+
+
+@subroutine
+def _node(band: Band, row: int, down: int, j: int) -> int:
+    """The number of the node so many rows down, or -1 outside the document's band."""
+    if down > band.below[row] or not band.low[row + down] <= j <= band.high[row + down]:
+        return -1
+    node: int = band.first[row + down] + j - band.low[row + down]
+    return node
+
+
+@subroutine
+def _either(x: float, y: float, best: bool) -> float:
     larger, gap = max(x, y), abs(x - y)
     return larger if best or gap > 16 else larger + math.log1p(math.exp(-gap))
 
 
-@njit(cache=True)
-def _onward(band: Band, scores: Scores, opening: float, best: np.bool_) -> Floats:
+@kernel
+def _weigh_onward(band: Band, scores: Scores, opening: float, best: bool, onward: Floats) -> None:
     """nodes × 3: the weight of all ways, or of the best, from a node to the end, by the kind of step that led to it."""
-    onward = np.zeros((band.first[-1], 3))
-    for i in range(len(band.low) - 1, -1, -1):
-        for j in range(band.high[i], band.low[i] - 1, -1):
-            node = node_at(band, i, j)
-            if node == len(onward) - 1:
-                continue
-            bead = IMPOSSIBLE
-            for shape in range(len(SHAPES)):
+    for row in range(len(band.low) - 1, -1, -1):
+        # The last node of a document keeps its weight of 0.
+        for j in range(band.high[row] - (band.below[row] == 0), band.low[row] - 1, -1):
+            node, bead = band.first[row] + j - band.low[row], IMPOSSIBLE
+            for shape in range(_KINDS):
                 if scores.beads[node, shape] > IMPOSSIBLE / 2:
-                    end = node_at(band, i + SHAPES[shape, 0], j + SHAPES[shape, 1])
+                    end = _node(band, row, SHAPES[shape, 0], j + SHAPES[shape, 1])
                     bead = _either(bead, scores.beads[node, shape] + onward[end, _BEAD], best)
-            below = node_at(band, i + 1, j)
-            gap_a = scores.alone_a[i] + onward[below, _GAP_A] if below >= 0 else IMPOSSIBLE
-            gap_b = scores.alone_b[j] + onward[node + 1, _GAP_B] if j < band.high[i] else IMPOSSIBLE
+            below = _node(band, row, 1, j)
+            gap_a = scores.alone_a[band.i[row]] + onward[below, _GAP_A] if below >= 0 else IMPOSSIBLE
+            gap_b = scores.alone_b[j] + onward[node + 1, _GAP_B] if j < band.high[row] else IMPOSSIBLE
             # Where both texts have a gap, the first text's comes first, so that each alignment is one path.
             onward[node, _GAP_B] = _either(bead, gap_b, best)
             bead = _either(bead, gap_b + opening, best)
             onward[node, _GAP_A] = _either(bead, gap_a, best)
             onward[node, _BEAD] = _either(bead, gap_a + opening, best)
-    return onward
 
 
-@njit(cache=True)
-def probabilities(band: Band, scores: Scores, opening: float) -> Scores:
-    """The probability of each step given both texts."""
-    onward = _onward(band, scores, opening, np.bool_(False))
-    found = Scores(np.zeros_like(scores.beads), np.zeros_like(scores.alone_a), np.zeros_like(scores.alone_b))
-    arrived = np.zeros_like(onward)
-    arrived[0, _BEAD] = 1
-    for i in range(len(band.low)):
-        for j in range(band.low[i], band.high[i] + 1):
-            node = node_at(band, i, j)
-            for state in range(3):
-                if arrived[node, state] > 1e-9:
-                    _pass_on(band, scores, opening, onward, arrived, found, i, j, state)
-    return found
-
-
-@njit(cache=True)
-def _step(band: Band, scores: Scores, opening: float, i: int, j: int, state: int, step: int) -> tuple[int, int, float]:
+@subroutine
+def _step(
+    band: Band, scores: Scores, opening: float, row: int, j: int, state: int, step: int
+) -> tuple[int, int, float]:
     """Where a step ends, in which state, and its score. The steps are SHAPES, then a gap in each text."""
-    node = node_at(band, i, j)
-    if step < len(SHAPES):
-        return node_at(band, i + SHAPES[step, 0], j + SHAPES[step, 1]), _BEAD, scores.beads[node, step]
-    if step == len(SHAPES):
-        end = node_at(band, i + 1, j)
-        allowed = end >= 0 and state != _GAP_B
-        return end, _GAP_A, scores.alone_a[i] + opening * (state != _GAP_A) if allowed else IMPOSSIBLE
-    end = node_at(band, i, j + 1)
-    return end, _GAP_B, scores.alone_b[j] + opening * (state != _GAP_B) if end >= 0 else IMPOSSIBLE
+    node = band.first[row] + j - band.low[row]
+    if step < _KINDS:
+        return _node(band, row, SHAPES[step, 0], j + SHAPES[step, 1]), _BEAD, scores.beads[node, step]
+    below = _node(band, row, 1, j)
+    if step == _KINDS and state != _GAP_B and below >= 0:
+        return below, _GAP_A, scores.alone_a[band.i[row]] + opening * (state != _GAP_A)
+    if step > _KINDS and j < band.high[row]:
+        return node + 1, _GAP_B, scores.alone_b[j] + opening * (state != _GAP_B)
+    return node, state, IMPOSSIBLE
 
 
-@njit(cache=True)
-def _pass_on(
-    band: Band,
-    scores: Scores,
-    opening: float,
-    onward: Floats,
-    arrived: Floats,
-    found: Scores,
-    i: int,
-    j: int,
-    state: int,
-) -> None:
-    node = node_at(band, i, j)
-    for step in range(len(SHAPES) + 2):
-        end, after, score = _step(band, scores, opening, i, j, state, step)
-        if score > IMPOSSIBLE / 2:
-            share = arrived[node, state] * math.exp(score + onward[end, after] - onward[node, state])
-            arrived[end, after] += share
-            if after == _BEAD:
-                found.beads[node, step] += share
-            elif after == _GAP_A:
-                found.alone_a[i] += share
+@kernel
+def _spread(band: Band, scores: Scores, opening: float, onward: Floats, arrived: Floats, chances: Scores) -> None:
+    """Pass each node's probability on along its steps."""
+    for row in range(len(band.low)):
+        if row == 0 or band.below[row - 1] == 0:
+            arrived[band.first[row], _BEAD] = 1
+        for node in range(band.first[row], band.first[row + 1]):
+            j = band.low[row] + node - band.first[row]
+            for state in range(3):
+                for step in range(_KINDS + 2 if arrived[node, state] > 1e-9 else 0):
+                    end, after, score = _step(band, scores, opening, row, j, state, step)
+                    if score > IMPOSSIBLE / 2:
+                        share = arrived[node, state] * math.exp(score + onward[end, after] - onward[node, state])
+                        arrived[end, after] += share
+                        if after == _BEAD:
+                            chances.beads[node, step] += share
+                        elif after == _GAP_A:
+                            chances.alone_a[band.i[row]] += share
+                        else:
+                            chances.alone_b[j] += share
+
+
+@kernel
+def _follow(
+    band: Band, scores: Scores, opening: float, onward: Floats, chances: Scores, beads: Ints, probabilities: Floats
+) -> int:
+    """List the best steps, each with its entry in `chances`, and count them."""
+    row = count = 0
+    while row < len(band.low):
+        j, state = band.low[row], _BEAD
+        while band.below[row] or j < band.high[row]:
+            top, chosen, reached = IMPOSSIBLE, 0, _BEAD
+            for step in range(_KINDS + 2):
+                end, after, score = _step(band, scores, opening, row, j, state, step)
+                if score + onward[end, after] > top:
+                    top, chosen, reached = score + onward[end, after], step, after
+            i, node, state = band.i[row], band.first[row] + j - band.low[row], reached
+            if state == _BEAD:
+                down, across, probabilities[count] = SHAPES[chosen, 0], SHAPES[chosen, 1], chances.beads[node, chosen]
+            elif state == _GAP_A:
+                down, across, probabilities[count] = 1, 0, chances.alone_a[i]
             else:
-                found.alone_b[j] += share
-
-
-@njit(cache=True)
-def best_path(band: Band, scores: Scores, opening: float, chances: Scores) -> tuple[Ints, Floats]:
-    """The beads of the best path, as rows of (start a, end a, start b, end b), and each one's entry in `chances`."""
-    onward = _onward(band, scores, opening, np.bool_(True))
-    beads = np.zeros((len(scores.alone_a) + len(scores.alone_b), 4), np.int64)
-    chance = np.zeros(len(beads))
-    i, j, count, state = 0, 0, 0, _BEAD
-    while i + j < len(beads):
-        node = node_at(band, i, j)
-        top, chosen, reached = IMPOSSIBLE, 0, _BEAD
-        for step in range(len(SHAPES) + 2):
-            end, after, score = _step(band, scores, opening, i, j, state, step)
-            if score + onward[end, after] > top:
-                top, chosen, reached = score + onward[end, after], step, after
-        state = reached
-        if state == _BEAD:
-            down, across, chance[count] = SHAPES[chosen, 0], SHAPES[chosen, 1], chances.beads[node, chosen]
-        elif state == _GAP_A:
-            down, across, chance[count] = 1, 0, chances.alone_a[i]
-        else:
-            down, across, chance[count] = 0, 1, chances.alone_b[j]
-        beads[count, 0], beads[count, 1], beads[count, 2], beads[count, 3] = i, i + down, j, j + across
-        i, j, count = i + down, j + across, count + 1
-    return beads[:count], chance[:count]
+                down, across, probabilities[count] = 0, 1, chances.alone_b[j]
+            beads[count, 0], beads[count, 1], beads[count, 2], beads[count, 3] = i, i + down, j, j + across
+            row, j, count = row + down, j + across, count + 1
+        row += 1
+    return count

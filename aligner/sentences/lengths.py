@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-from numba import njit
 from scipy.special import gammaln
 
 from aligner.arrays import Floats, Ints
+from aligner.compiling import fast_kernel
 
 from .lattice import LONGEST
 from .side import Side
@@ -39,7 +39,9 @@ class LengthModel:
         return LengthModel(self._a, self._b, float(ratio), float(np.clip(variance, _LEAST_VARIANCE, _MOST_VARIANCE)))
 
     def evidence(self, beads: Ints) -> Floats:
-        return _evidence(beads, (self.sizes_a, self.sizes_b), (self._surprise_a, self._surprise_b), self._variance)
+        found = np.empty(len(beads))
+        _evidence(beads, (self.sizes_a, self.sizes_b), (self._surprise_a, self._surprise_b), self._variance, found)
+        return found
 
 
 def overall_ratio(a: Side, b: Side) -> float:
@@ -65,13 +67,13 @@ def _spans(side: Side, unit: float) -> tuple[Floats, Floats]:
     return sizes, np.minimum(surprise, 8)
 
 
-@njit(cache=True, fastmath=True)
-def _evidence(beads: Ints, sizes: tuple[Floats, Floats], surprise: tuple[Floats, Floats], variance: float) -> Floats:
-    found = np.empty(len(beads))
+@fast_kernel
+def _evidence(
+    beads: Ints, sizes: tuple[Floats, Floats], surprise: tuple[Floats, Floats], variance: float, found: Floats
+) -> None:
     for n in range(len(beads)):
         in_a, in_b = (beads[n, 0], beads[n, 1] - beads[n, 0] - 1), (beads[n, 2], beads[n, 3] - beads[n, 2] - 1)
         x, y = sizes[0][in_a], sizes[1][in_b]
         spread = variance * ((x + y) / 2 + 0.1)
         agreement = _PEAK - math.log(spread) / 2 - (_TAILS + 1) / 2 * math.log(1 + (x - y) ** 2 / (spread * _TAILS))
         found[n] = agreement + (surprise[0][in_a] + surprise[1][in_b]) / 2
-    return found

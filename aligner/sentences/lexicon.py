@@ -8,19 +8,22 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
-from aligner.arrays import Bools, Floats, Ints, row_numbers
+from aligner.arrays import Bools, Floats, Ints, row_numbers, slices
+from aligner.compiling import fast_kernel, subroutine
+from aligner.parallel import in_parallel
 from aligner.words.association import pair_counts, values_at
-from aligner.words.corpus import runs
+from aligner.words.corpus import runs, starts_of
 
 from .lattice import LONGEST
+from .lengths import sums_from_each
 from .links import link_words
 from .side import MOST_TERMS, Side, Terms
 
 _MOST_CELLS = 20_000_000
 """Pairs of words to learn from. Beyond this, an even sample of the beads keeps the memory bounded."""
+_BEADS_AT_ONCE = 8192
 _LEAST_SHARE = 0.005
 _TRUST = 0.98
 _COMPANY = 0.5
@@ -64,6 +67,8 @@ class Lexicon(NamedTuple):
     """These four are the links of each sentence of a, and how much of those counts rests on them."""
     a: Usage
     b: Usage
+    room: int
+    """The most partners that the terms of a bead's side a have between them."""
 
 
 def learn_lexicon(a: Side, b: Side, beads: Ints, prior: csr_array) -> Lexicon:
@@ -92,6 +97,7 @@ def learn_lexicon(a: Side, b: Side, beads: Ints, prior: csr_array) -> Lexicon:
         _owed(learnt, own_starts, own_a, own_b, weights),
         _usage(a, text_a.frequencies, foreseen.sum(axis=1), prior.sum(axis=1)),
         _usage(b, text_b.frequencies, foreseen.sum(axis=0), prior.sum(axis=0)),
+        int(sums_from_each(np.diff(starts_of(np.diff(table.indptr)[a.stems.tokens])[a.stems.starts]), LONGEST).max()),
     )
 
 
@@ -120,19 +126,13 @@ class Offers(NamedTuple):
     counts: Floats
 
 
-@njit(cache=True)
-def make_room(lexicon: Lexicon, a: Terms, start: int, end: int, offers: Offers | None) -> Offers:
-    """Empty lists with room for these sentences: the ones given, if they are large enough."""
-    room = 0
-    for term in a.ids[a.starts[start] : a.starts[end]]:
-        room += lexicon.starts[term + 1] - lexicon.starts[term]
-    if offers is not None and room <= len(offers.counts):
-        return offers
-    head = np.full(len(lexicon.b.share), -1, np.int32)
-    return Offers(head, np.empty(2 * room, np.int32), np.empty(2 * room, np.int64), np.empty(2 * room, np.float32))
+def no_offers(lexicon: Lexicon) -> Offers:
+    """Empty lists, with room for any bead."""
+    room, head = lexicon.room, np.full(len(lexicon.b.share), -1, np.int32)
+    return Offers(head, np.empty(room, np.int32), np.empty(room, np.int64), np.empty(room, np.float32))
 
 
-@njit(cache=True)
+@subroutine
 def offer(lexicon: Lexicon, a: Terms, start: int, end: int, offers: Offers) -> None:
     """Fill the lists for these sentences, less each one's own links."""
     head, following, place, count = offers
@@ -153,14 +153,7 @@ def offer(lexicon: Lexicon, a: Terms, start: int, end: int, offers: Offers) -> N
                 entry = following[entry]
 
 
-@njit(cache=True)
-def _withdraw(lexicon: Lexicon, a: Terms, start: int, end: int, head: Ints) -> None:
-    for term in a.ids[a.starts[start] : a.starts[end]]:
-        for entry in range(lexicon.starts[term], lexicon.starts[term + 1]):
-            head[lexicon.partners[entry]] = -1
-
-
-@njit(cache=True, fastmath=True, error_model="numpy")
+@subroutine
 def _weigh(lexicon: Lexicon, a: Terms, b: Terms, bead: Ints, offers: Offers, found_a: Floats, out: Floats) -> None:
     """IBM Model 1 with a pull towards the diagonal, against unigram chance: the fields of `WordEvidence`."""
     head, following, place, count = offers
@@ -168,7 +161,8 @@ def _weigh(lexicon: Lexicon, a: Terms, b: Terms, bead: Ints, offers: Offers, fou
     if first_a == last_a or first_b == last_b:
         return
     step_a, step_b = 1 / (last_a - first_a), 1 / (last_b - first_b)
-    found_a[: last_a - first_a] = 0
+    for at in range(last_a - first_a):
+        found_a[at] = 0
     gain, loss = 1.0, 1.0
     for at in range(first_b, last_b):
         term, found = b.ids[at], 0.0
@@ -190,7 +184,7 @@ def _weigh(lexicon: Lexicon, a: Terms, b: Terms, bead: Ints, offers: Offers, fou
     out[1] += math.log(loss) / 2
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@subroutine
 def _tally(out: Floats, gain: float, loss: float, ratio: float, numeric: bool) -> tuple[float, float]:
     """The two products with one more word. Logarithms are slow, so they wait until a product grows out of range."""
     if numeric and ratio < 2:
@@ -203,21 +197,30 @@ def _tally(out: Floats, gain: float, loss: float, ratio: float, numeric: bool) -
     return gain, loss
 
 
-@njit(cache=True)
-def word_evidence(lexicon: Lexicon, a: Terms, b: Terms, beads: Ints) -> Floats:
-    """beads × the fields of `WordEvidence`. It is quickest if beads with the same start in a stand together."""
-    evidence = np.zeros((len(beads), 3))
-    offers = make_room(lexicon, a, 0, 0, None)
-    found_a = np.empty(LONGEST * MOST_TERMS)
+def word_evidence(lexicon: Lexicon, a: Terms, b: Terms, beads: Ints) -> WordEvidence:
+    """It is quickest if beads with the same start in a stand together."""
+    beads, evidence = np.ascontiguousarray(beads), np.zeros((len(beads), 3))
+
+    def weigh(part: slice) -> None:
+        _weigh_all(lexicon, a, b, beads[part], no_offers(lexicon), np.empty(LONGEST * MOST_TERMS), evidence[part])
+
+    in_parallel(weigh, slices(len(beads), _BEADS_AT_ONCE))
+    return WordEvidence(*evidence.T)
+
+
+@fast_kernel
+def _weigh_all(
+    lexicon: Lexicon, a: Terms, b: Terms, beads: Ints, offers: Offers, found_a: Floats, evidence: Floats
+) -> None:
     done = 0
     while done < len(beads):
         start, end, until = beads[done, 0], beads[done, 1], done
         while until < len(beads) and beads[until, 0] == start:
             end, until = max(end, beads[until, 1]), until + 1
-        offers = make_room(lexicon, a, start, end, offers)
         offer(lexicon, a, start, end, offers)
         for n in range(done, until):
             _weigh(lexicon, a, b, beads[n], offers, found_a, evidence[n])
-        _withdraw(lexicon, a, start, end, offers.head)
+        for at in range(a.starts[start], a.starts[end]):
+            for entry in range(lexicon.starts[a.ids[at]], lexicon.starts[a.ids[at] + 1]):
+                offers.head[lexicon.partners[entry]] = -1
         done = until
-    return evidence

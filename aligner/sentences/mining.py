@@ -68,7 +68,7 @@ def match(scorer: BeadScorer, documents: Ints, k: int) -> Alignment:
 
 def _candidates(scorer: BeadScorer, documents: Ints, k: int) -> Ints:
     a, b, lengths, meaning = scorer.a, scorer.b, scorer.lengths, scorer.meaning
-    beads = candidates(scorer.lexicon, a, b, documents, (lengths.sizes_a[:, 0].copy(), lengths.sizes_b[:, 0].copy()), k)
+    beads = candidates(scorer.lexicon, a, b, documents, lengths.sizes_a[:, 0].copy(), lengths.sizes_b[:, 0].copy(), k)
     if not meaning:
         return beads
     near = meaning.nearest[np.isin(a.document_of(meaning.nearest[:, 0]), documents)]

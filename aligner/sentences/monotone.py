@@ -1,8 +1,7 @@
 """Translations, whose sentences keep their order: anchor, align between the anchors, learn, and align again."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -70,7 +69,7 @@ def align(scorer: BeadScorer, *, progress: Progress = no_progress) -> Alignment:
     habits, before = _Habits(a, b, NO_BEADS), NO_BEADS
     anchors = _seed(scorer, habits)
     for number in range(1, _ROUNDS + 1):
-        found = joined(_aligned(scorer, habits, anchors))
+        found = _aligned(scorer, habits, anchors)
         progress("Aligning sentences", number, _ROUNDS)
         sure = found.above(0.9)
         # Only sure beads count as news, since doubtful ones may swing for ever.
@@ -132,7 +131,7 @@ def _ends_by_length(scorer: BeadScorer, habits: _Habits) -> Alignment:
         head = np.searchsorted(np.cumsum(b.lengths[left:right]), ratio * a.lengths[top : top + size].sum())
         tail = np.searchsorted(np.cumsum(b.lengths[left:right][::-1]), ratio * a.lengths[bottom - size : bottom].sum())
         for box in np.array([(top, top + size, left, left + head), (bottom - size, bottom, right - tail, right)]):
-            found = search(box, NO_BEADS[:, ::2], steps, _REACH).above(0)
+            found = search(box[None], NO_BEADS[:, ::2], steps, _REACH).above(0)
             alone = shapes_of(box[None]).sum() - shapes_of(found.beads).sum()
             attempts.append((steps.of_beads(found.beads).sum() + _GAP_STEP * alone, found, lengths))
     _, found, scorer.lengths = max(attempts, key=lambda attempt: attempt[0])
@@ -147,7 +146,7 @@ def _steps(a: Side, b: Side, of_beads: Callable[[Ints], Floats]) -> Steps:
     return Steps(of_beads, np.full(len(a), _GAP_STEP), np.full(len(b), _GAP_STEP), _GAP_OPENING)
 
 
-def _aligned(scorer: BeadScorer, habits: _Habits, anchors: Ints) -> Iterator[Alignment]:
+def _aligned(scorer: BeadScorer, habits: _Habits, anchors: Ints) -> Alignment:
     def score(beads: Ints) -> Floats:
         scores = _of_form(scorer.lengths, habits, beads)
         # One sentence may be a fragment of the other, which only the words can tell.
@@ -155,7 +154,4 @@ def _aligned(scorer: BeadScorer, habits: _Habits, anchors: Ints) -> Iterator[Ali
         scores[hopeful] += scorer.of_words(beads[hopeful])
         return np.where(hopeful, scores, -np.inf)
 
-    a, b = scorer.a, scorer.b
-    steps, firsts = _steps(a, b, score), np.searchsorted(anchors[:, 0], a.documents)
-    for box, (first, end) in zip(boxes(a, b), pairwise(firsts), strict=True):
-        yield search(box, anchors[first:end, ::2], steps, _REACH)
+    return search(boxes(scorer.a, scorer.b), anchors[:, ::2], _steps(scorer.a, scorer.b, score), _REACH)

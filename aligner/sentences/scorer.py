@@ -8,10 +8,10 @@ from aligner.words.corpus import numbered
 
 from .beads import NO_BEADS
 from .lengths import LengthModel
-from .lexicon import WordEvidence, learn_lexicon, word_evidence
+from .lexicon import learn_lexicon, word_evidence
 from .meaning import Encode, Meaning
 from .priors import cognates
-from .side import Side, Terms
+from .side import Side
 
 _WORD_WEIGHT = 0.7
 """Below 1, since the words of a sentence are not the independent witnesses that Model 1 takes them for."""
@@ -41,7 +41,7 @@ class BeadScorer:
 
     def of_words(self, beads: Ints) -> Floats:
         """Log odds that the two sides translate each other, and are not unrelated."""
-        gain, loss, _ = self._evidence(self.a.terms, self.b.terms, beads)
+        gain, loss, _ = word_evidence(self.lexicon, self.a.terms, self.b.terms, beads)
         return _WORD_WEIGHT * (gain + loss)
 
     def strictly(self, beads: Ints, *, within_subject: bool = False) -> Floats:
@@ -51,9 +51,6 @@ class BeadScorer:
         the words that any two sentences of these documents might share.
         """
         a, b = (side.terms_within_subject if within_subject else side.terms for side in (self.a, self.b))
-        gain, loss, lone_numbers = self._evidence(a, b, beads)
+        gain, loss, lone_numbers = word_evidence(self.lexicon, a, b, beads)
         words: Floats = _GAIN * gain + _LOSS * loss - _LONE_NUMBER * lone_numbers
         return words + _LENGTH * self.lengths.evidence(beads)
-
-    def _evidence(self, a: Terms, b: Terms, beads: Ints) -> WordEvidence:
-        return WordEvidence(*word_evidence(self.lexicon, a, b, np.ascontiguousarray(beads)).T)

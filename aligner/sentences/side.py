@@ -50,6 +50,13 @@ class Terms(NamedTuple):
     """For each place, one over the chance of its term: a rare word that finds its translation weighs more (Ma 2006)."""
 
 
+class Postings(NamedTuple):
+    """Term n stands in the sentences `ids[starts[n]:starts[n + 1]]`."""
+
+    ids: Ints
+    starts: Ints
+
+
 @dataclass(frozen=True)
 class Side:
     sentences: Sequence[str]
@@ -74,6 +81,11 @@ class Side:
     @cached_property
     def terms(self) -> Terms:
         return Terms(self.stems.tokens, self.stems.starts, self.rarity[self.stems.tokens])
+
+    @cached_property
+    def postings(self) -> Postings:
+        holders = self.stems.counts().tocsc()
+        return Postings(holders.indices.astype(np.int32), holders.indptr.astype(np.int64))
 
     @cached_property
     def terms_within_subject(self) -> Terms:

@@ -9,10 +9,10 @@ from aligner.arrays import Ints
 from aligner.spelling import unaccented
 from pseudoalign_types import Progress, no_progress
 
-from .corpus import Corpus, runs, starts_of
+from .corpus import Corpus, runs, starts_of, stretches
 from .links import Links, symmetrize
 from .model import JUMPS, WordModel
-from .training import LONGEST, Posteriors, Trainer, stretches
+from .training import LONGEST, Posteriors, Trainer
 
 BLOCK_CELLS = 40_000_000
 """A corpus with more cells is trained block by block, each starting from the counts of those before it."""

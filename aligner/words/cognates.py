@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from rapidfuzz.distance import LCSseq, Levenshtein
 from rapidfuzz.process import cdist, cpdist
 from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints, slices
+from aligner.compiling import kernel
 from aligner.neighbours.top_k import places
 from aligner.parallel import in_parallel
 from aligner.spelling import romanized
@@ -86,7 +86,7 @@ def _letters(words: np.ndarray) -> Ints:
     return padded.view(np.uint32).reshape(len(words), padded.itemsize // 4)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def common_substrings(a: Ints, b: Ints) -> Ints:
     """The length of the longest common substring of each two rows of code points, which are padded with zeros."""
     longest = np.zeros(len(a), np.uint8)

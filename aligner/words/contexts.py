@@ -1,10 +1,10 @@
 """Translations from unrelated texts: words whose neighbours are translations of each other (Rapp 1999)."""
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array, hstack
 
 from aligner.arrays import Bools, Floats, Ints, row_numbers, with_values
+from aligner.compiling import kernel
 from aligner.neighbours.compiled import keep_if_large
 from aligner.neighbours.top_k import places
 from aligner.parallel import in_parallel
@@ -78,7 +78,7 @@ def _vectors(text: Corpus, contexts: Ints, size: int) -> csr_array:
     return with_values(vectors, vectors.data / vectors.sum(1)[row_numbers(vectors)])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _most_overlap(
     starts: Ints,
     features: Ints,

@@ -4,7 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise
 from typing import Self
 
 import numpy as np
@@ -23,6 +23,12 @@ def runs(firsts: Ints, lengths: Ints) -> Ints:
 def starts_of(lengths: Ints) -> Ints:
     """Where each run starts when runs of these lengths are joined, and where the last one ends."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def stretches(starts: Ints, size: int) -> list[tuple[int, int]]:
+    """Cut the runs that begin at `starts` into consecutive groups of about `size` items."""
+    cuts = np.unique([0, *np.searchsorted(starts, np.arange(size, starts[-1], size)), len(starts) - 1])
+    return list(pairwise(cuts.tolist()))
 
 
 @dataclass(frozen=True, slots=True)

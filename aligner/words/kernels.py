@@ -4,9 +4,9 @@ A *cell* is one token of a sentence with one token of its translation. A *pair* 
 """
 
 import numpy as np
-from numba import njit
 
 from aligner.arrays import Floats, Ints
+from aligner.compiling import fast_kernel, kernel
 
 REACH = 12
 """Jumps up to this far have a learnt weight. Beyond it the weight falls with the square of the distance."""
@@ -22,7 +22,7 @@ _ONE = np.float32(1)
 _index = np.uint64
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def number_pairs(
     rows: Ints,
     row_starts: Ints,
@@ -60,7 +60,7 @@ def number_pairs(
     return cells, starts, columns[:pairs].copy()
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def pool_counts(groups: Ints, columns: Ints, stems_b: Ints, counts: Floats, pooled: Floats) -> None:
     """Give each pair the summed count of the pairs with the same two stems. A group shares the stem of side A."""
     sums = np.zeros(len(stems_b), np.float32)
@@ -74,7 +74,7 @@ def pool_counts(groups: Ints, columns: Ints, stems_b: Ints, counts: Floats, pool
             sums[_index(stems_b[_index(columns[pair])])] = 0
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@fast_kernel
 def lexical_ratios(
     counts: Floats, own: Floats, cognate: Floats, others_a: Floats, others_b: Floats, tokens: np.float32, ratios: Floats
 ) -> None:
@@ -90,7 +90,7 @@ def lexical_ratios(
         ratios[1, n] = (evidence / (a + _ONE) + _BACKOFF * ratios[1, n]) / (b + _BACKOFF)
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@fast_kernel
 def model1(ratios: Floats, starts_a: Ints, starts_b: Ints, null: float) -> None:
     """Turn the ratios of the cells (cells × 2) into each direction's posteriors, with a pull to the diagonal."""
     first = 0
@@ -119,7 +119,7 @@ def model1(ratios: Floats, starts_a: Ints, starts_b: Ints, null: float) -> None:
         first += rows * columns
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@fast_kernel
 def hmm(  # noqa: C901 - One forward-backward pass: calls between its loops would double its time.
     cells: Floats,
     direction: int,

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from aligner.arrays import Bools, Floats, Ints
+from aligner.compiling import kernel, subroutine
 from aligner.neighbours.top_k import places
 from aligner.spelling import inflectable
 
@@ -59,7 +59,7 @@ def _best(tokens: Ints, posterior: Floats) -> Bools:
     return best
 
 
-@njit(cache=True)
+@kernel
 def grow(
     a: Ints, b: Ints, starts: Ints, forward: Bools, reverse: Bools, size_a: int, size_b: int, free_ends: int
 ) -> Bools:
@@ -84,7 +84,7 @@ def grow(
     return chosen
 
 
-@njit(cache=True)
+@subroutine
 def _touches(a: Ints, b: Ints, chosen: Bools, link: int, first: int, end: int) -> bool:
     for step in (-1, 1):
         other = link + step

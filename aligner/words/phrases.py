@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from aligner.arrays import Floats, Ints
+from aligner.compiling import kernel, subroutine
 
 from .association import pair_counts, values_at
-from .corpus import Corpus, starts_of
+from .corpus import Corpus, starts_of, stretches
 from .links import Links
-from .training import stretches
 
 _BATCH_TOKENS = 20_000
 
@@ -81,7 +80,7 @@ def _reach(mine: Ints, theirs: Ints, size: int) -> Ints:
     return reach
 
 
-@njit(cache=True)
+@kernel
 def _extract(positions: Ints, limits: Ints, reach_a: Ints, reach_b: Ints, longest: int, tight: bool) -> Ints:
     found = [np.int64(0) for _ in range(0)]
     for n, start in enumerate(positions):
@@ -107,7 +106,7 @@ def _extract(positions: Ints, limits: Ints, reach_a: Ints, reach_b: Ints, longes
     return np.array(found, np.int64)
 
 
-@njit(cache=True)
+@subroutine
 def _inside(reach: Ints, first: int, last: int, start: int, end: int) -> bool:
     for token in range(first, last + 1):  # noqa: SIM110 - Numba has no generator expressions.
         if reach[0, token] < start or reach[1, token] > end:

@@ -5,7 +5,6 @@ In the HMM a cell does not see its own count, so a rare word cannot vouch for it
 """
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from aligner.parallel import in_parallel
 from aligner.spelling import stem
 
 from . import kernels
-from .corpus import Corpus, numbered, runs, starts_of
+from .corpus import Corpus, numbered, runs, starts_of, stretches
 from .kernels import REACH
 from .likeness import likeness
 from .model import CLASSES, WordModel
@@ -46,12 +45,6 @@ class Posteriors(NamedTuple):
     forward: Floats
     """The probability that the token of B comes from the token of A."""
     reverse: Floats
-
-
-def stretches(starts: Ints, size: int) -> list[tuple[int, int]]:
-    """Cut the runs that begin at `starts` into consecutive groups of about `size` items."""
-    cuts = np.unique([0, *np.searchsorted(starts, np.arange(size, starts[-1], size)), len(starts) - 1])
-    return list(pairwise(cuts.tolist()))
 
 
 class _WordLevels:

@@ -12,6 +12,7 @@ from pseudoalign_types import PseudoalignError
 
 from . import commands
 from .options import add_encoding_option
+from .progress import Notes
 
 
 class _Commands(click.Group):
@@ -24,11 +25,6 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from error
 
 
-class _Notes(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        click.echo(record.getMessage(), err=True)
-
-
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="pseudoalign")
 def main() -> None:
@@ -36,7 +32,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     notes = logging.getLogger("pseudoalign")
-    notes.handlers = [_Notes()]
+    notes.handlers = [Notes()]
     notes.setLevel(logging.INFO)
 
 

@@ -1,11 +1,22 @@
-"""Progress bars on stderr, shown only on a terminal."""
+"""Notes on stderr, and progress bars there if it is a terminal."""
 
+import logging
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
+import click
+
 from pseudoalign_types import Progress, no_progress
+
+
+class Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # A bar that is showing makes way, or the note would run on from its end.
+        bars = sys.modules.get("tqdm")
+        with bars.tqdm.external_write_mode(sys.stderr) if bars else nullcontext():
+            click.echo(record.getMessage(), err=True)
 
 
 @contextmanager

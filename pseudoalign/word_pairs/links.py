@@ -11,9 +11,8 @@ import numpy as np
 
 from aligner.arrays import Ints
 from aligner.words.alignment import AlignedCorpus, align_words
-from aligner.words.corpus import Corpus
+from aligner.words.corpus import Corpus, stretches
 from aligner.words.links import Links
-from aligner.words.training import stretches
 from pseudoalign.lines import Lines, language_pair
 from pseudoalign_types import Progress, no_progress
 

@@ -6,12 +6,12 @@ is read once for a whole panel of vectors, in float32, and a repeated eigenvalue
 
 from functools import partial
 
-import numba
 import numpy as np
 from scipy.linalg import eigh, eigvalsh_tridiagonal
 from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints, slices
+from aligner.compiling import fast_kernel
 from aligner.neighbours.compiled import compiled_parts
 from aligner.parallel import in_parallel
 from pseudoalign_types import Progress, PseudoalignError, no_progress
@@ -120,7 +120,7 @@ class _Product:
         return current
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@fast_kernel
 def _step(
     weights: Floats,
     columns: Ints,

@@ -10,11 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aligner.sentences.anchors import ascending
-from aligner.sentences.beads import Alignment
-from aligner.sentences.lattice import IMPOSSIBLE, SHAPES, Scores, band_through, beads_in, best_path, probabilities
+from aligner.sentences.beads import Alignment, joined, shapes_of
+from aligner.sentences.lattice import IMPOSSIBLE, SHAPES, Scores, band_through, beads_in, best_path
 from aligner.sentences.mining import one_to_one
+from aligner.sentences.search import Steps, search
 
 OPENING = -1.5
+NO_ANCHORS = np.zeros((0, 2), np.int64)
 
 
 def paths(weights, scores, end, at=(0, 0), last=None):
@@ -35,7 +37,7 @@ def paths(weights, scores, end, at=(0, 0), last=None):
 
 @given(st.integers(0, 5), st.integers(0, 4), st.integers(0, 1000))
 def test_probabilities_and_best_path_equal_those_of_all_paths(rows, columns, seed):
-    rng, band = np.random.default_rng(seed), band_through(np.array([(0, 0), (rows, columns)]), 50)
+    rng, band = np.random.default_rng(seed), band_through(np.array([(0, rows, 0, columns)]), NO_ANCHORS, 50)
     beads, places = beads_in(band, 0, rows + 1, len(SHAPES))
     table = np.full((band.first[-1], len(SHAPES)), IMPOSSIBLE, np.float32)
     table.ravel()[places] = rng.normal(size=len(places))
@@ -50,7 +52,7 @@ def test_probabilities_and_best_path_equal_those_of_all_paths(rows, columns, see
     for path, weight in every.items():
         for bead in path:
             chances[name(bead)] += math.exp(weight) / total
-    best, found = best_path(band, scores, OPENING, probabilities(band, scores, OPENING))
+    best, found = best_path(band, scores, OPENING)
     assert tuple(map(tuple, best.tolist())) == max(every, key=every.get)
     assert found == pytest.approx([chances[name(bead)] for bead in best.tolist()], abs=1e-4)
 
@@ -58,12 +60,30 @@ def test_probabilities_and_best_path_equal_those_of_all_paths(rows, columns, see
 @given(st.lists(st.tuples(st.integers(0, 3000), st.integers(0, 3000)), min_size=1, max_size=6))
 def test_a_band_is_connected_and_of_linear_size(steps):
     points = np.cumsum([(0, 0), *steps], axis=0)
-    low, high, first = band_through(points, 10)
+    anchors = points[1:-1][points[1:-1, 0] < points[-1, 0]]
+    _, low, high, first, _ = band_through(np.array([(0, points[-1, 0], 0, points[-1, 1])]), anchors, 10)
     assert (low[0], high[-1]) == (0, points[-1, 1])
     assert (low <= high).all()
     assert (low[1:] <= high[:-1]).all()
     if len(steps) == 1:
         assert first[-1] <= 30 * (points[-1].sum() + 1)
+
+
+@given(st.lists(st.tuples(st.integers(0, 12), st.integers(0, 12)), min_size=1, max_size=6), st.integers(0, 100))
+def test_documents_searched_together_get_the_beads_that_each_gets_alone(sizes, seed):
+    rng, corners = np.random.default_rng(seed), np.cumsum([(0, 0), *sizes], axis=0)
+    boxes = np.column_stack([corners[:-1, 0], corners[1:, 0], corners[:-1, 1], corners[1:, 1]])
+    anchors = [
+        np.column_stack([np.sort(rng.choice(size, min(pair) // 2, replace=False)) for size in pair]) + corner
+        for pair, corner in zip(sizes, corners, strict=False)
+    ]
+    mix = rng.normal(size=4)
+    steps = Steps(lambda beads: np.sin(beads @ mix), *(rng.normal(size=size) for size in corners[-1]), OPENING)
+    together = search(boxes, np.concatenate(anchors), steps, 2)
+    alone = joined(search(box[None], own, steps, 2) for box, own in zip(boxes, anchors, strict=True))
+    assert together.beads.tolist() == alone.beads.tolist()
+    assert together.probabilities == pytest.approx(alone.probabilities)
+    assert shapes_of(together.beads).sum(axis=0).tolist() == corners[-1].tolist()
 
 
 @given(st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5)), max_size=9), st.integers(0, 100))
