@@ -47,6 +47,10 @@ class Model:
     def encoder(self) -> str | None:
         return self.embedding.encoder.name if self.embedding.encoder else None
 
+    def between(self, reader: str, documents: str) -> tuple[Usage, Usage, Table | None]:
+        """What it takes to read one language's documents in another's words."""
+        return self.usage[reader], self.usage[documents], self.tables.get((reader, documents))
+
     def embed(self, lang: str, collection: Collection) -> Embedded:
         """Each document's vector and profile, which depend on that document alone."""
         embedded = self.embedding.documents(lang, collection)

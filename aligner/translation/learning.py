@@ -99,7 +99,7 @@ def _count_links(a: Side, b: Side, weights: Floats) -> csr_array:
 
 def _alike(a: Terms, b: Terms) -> csr_array:
     """A head start for words that are written or sound the same."""
-    rows, columns, strengths = Sounds.of(a).heard_in(Sounds.of(b))
+    rows, _, columns, strengths = Sounds.of(a).heard_in(Sounds.of(b))
     places = {word: place for place, word in enumerate(b)}
     same = np.array([(row, places[word]) for row, word in enumerate(a) if word in places], int).reshape(-1, 2)
     strong = strengths > 0.3

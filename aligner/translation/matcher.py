@@ -1,16 +1,15 @@
 """A reader's words against the terms of documents in one language."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from aligner.arrays import Bools, Floats, Ints, row_numbers, with_values
+from aligner.arrays import Floats, Ints
 from aligner.spelling import stemmer_for
 
 from .keys import STEM, WHOLE, keys_of, occurrences, stems
-from .postings import Dictionary, Postings
+from .postings import LENGTH_SLOPE, Dictionary, Postings
 from .sounds import Sounds
 from .table import READER_LEVELS, Table
 from .usage import Usage
@@ -22,15 +21,6 @@ _INFLECTED = 0.7
 _SOUND, _CLEAR_SOUND = 0.5, 0.4
 _LINKS_TO_HALVE_SOUND = 2
 _UNSEEN = 12
-_LENGTH_SLOPE = 0.75
-
-
-class Weights(NamedTuple):
-    """Words × terms: the probability that the term stands for the word. Only the word itself has `EXACT`."""
-
-    likely: csr_array
-    clear: csr_array
-    """Without the faint likenesses of sound and spelling, which help to rank, but often come by chance."""
 
 
 class Matcher:
@@ -58,39 +48,45 @@ class Matcher:
         self.background = ((expected + _UNSEEN) / documents.total + (frequencies + _UNSEEN) / reader.total) / 2
         """Each word's share of any text."""
 
-    def weights(self, dictionary: Dictionary) -> Weights:
+    def weights(self, *dictionaries: Dictionary, clear: bool = False) -> csr_array:
+        """Words × terms, for one dictionary below the other: the probability that the term stands for the word.
 
-        def matrix(values: Floats, words: Ints, terms: Ints) -> csr_array:
-            shape = len(self.words), len(dictionary.wholes)
-            return csr_array((values.astype(np.float32), (words, terms)), shape=shape)
+        Only the word itself has `EXACT`. `clear` leaves out the faint likenesses of sound and spelling, which help to
+        rank, but often come by chance.
+        """
+        (words, keys, probabilities), kept = self._keys, self._is_clear if clear else slice(None)
+        words, keys = np.append(words[kept], np.arange(len(self.words))), np.append(keys[kept], self._wholes)
+        probabilities = np.append(probabilities[kept], np.full(len(self.words), np.inf, np.float32))
+        found = [self._heard(dictionaries, _CLEAR_SOUND if clear else 0)]
+        order = np.argsort(keys)  # Each search then starts where the last one ended.
+        words, keys, probabilities = words[order], keys[order], probabilities[order]
+        for number, dictionary in enumerate(dictionaries):
+            entries, terms = dictionary.find(keys)
+            found.append((probabilities[entries], words[entries] + number * len(self.words), terms))
+        values, rows, terms = map(np.concatenate, zip(*found, strict=True))
+        shape = len(dictionaries) * len(self.words), max(len(each.wholes) for each in dictionaries)
+        weights = csr_array((values.astype(np.float32, copy=False), (rows, terms)), shape=shape)
+        weights.data[:] = np.where(np.isinf(weights.data), EXACT, np.minimum(weights.data, _MOST_INEXACT))
+        weights.eliminate_zeros()
+        return weights
 
-        listed, keys, probabilities = self._keys
-        entries, translations = dictionary.find(keys)
-        words, terms, strengths = self._sounds.heard_in(dictionary.sounds)
+    def scores(self, weights: csr_array, rows: Ints, postings: Postings) -> Floats:
+        """These rows of `weights` × documents: the log of how much more often than usual a document says the word."""
+        ratios, usual = postings.sums(weights, rows), self.background[rows % len(self.words), None]
+        ratios *= postings.shortness
+        ratios *= (self._mean_length ** (LENGTH_SLOPE - 1) / usual).astype(np.float32)
+        ratios += 1  # `log1p` takes several times as long.
+        return np.log(ratios, out=ratios)
+
+    def _heard(self, dictionaries: Sequence[Dictionary], least: float) -> tuple[Floats, Ints, Ints]:
+        """The values, rows and columns that sound adds to `weights`."""
+        words, owners, terms, strengths = self._sounds.heard_in(*(each.sounds for each in dictionaries))
         if self._table:  # A term that is known to mean something is seldom a name.
-            strengths /= 1 + self._table.linked[dictionary.wholes[terms]] / _LINKS_TO_HALVE_SOUND
-        order = np.argsort(-strengths, kind="stable")
-        best = order[np.unique(words[order].astype(np.int64) << 32 | terms[order], return_index=True)[1]]
-        same = dictionary.find(self._wholes)
-
-        def joined(learnt: Bools | slice, heard: Ints) -> csr_array:
-            inexact = matrix(probabilities[entries[learnt]], listed[entries[learnt]], translations[learnt])
-            inexact += matrix(_SOUND * strengths[heard], words[heard], terms[heard])
-            return csr_array(inexact.minimum(_MOST_INEXACT).maximum(matrix(np.full(len(same[0]), EXACT), *same)))
-
-        return Weights(
-            joined(slice(None), best), joined(self._is_clear[entries], best[strengths[best] >= _CLEAR_SOUND])
-        )
-
-    def scores(self, weights: csr_array, words: Ints, postings: Postings) -> csr_array:
-        """These words × documents: the log of how much more often than usual a document says the word."""
-        expected = expected_weights(weights[words], postings)
-        lengths = postings.lengths[expected.indices] ** _LENGTH_SLOPE * self._mean_length ** (1 - _LENGTH_SLOPE)
-        return with_values(expected, np.log1p(expected.data / lengths / self.background[words][row_numbers(expected)]))
-
-
-def expected_weights(weights: csr_array, postings: Postings) -> csr_array:
-    """Words × documents, from words × terms. It reads only the postings of those terms."""
-    terms, columns = np.unique(weights.indices, return_inverse=True)
-    narrow = csr_array((weights.data, columns, weights.indptr), shape=(weights.shape[0], len(terms)))
-    return csr_array(narrow @ postings.read(terms))
+            wholes = np.empty(len(terms), np.uint64)
+            for number, dictionary in enumerate(dictionaries):
+                wholes[owners == number] = dictionary.wholes[terms[owners == number]]
+            strengths /= 1 + self._table.linked[wholes] / _LINKS_TO_HALVE_SOUND
+        rows, order = words + owners * len(self.words), np.argsort(-strengths)
+        best = order[np.unique(rows[order] << 32 | terms[order], return_index=True)[1]]
+        best = best[strengths[best] >= least]
+        return _SOUND * strengths[best], rows[best], terms[best]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from .sounds import Sounds
 
 _LEVELS = (WHOLE, STEM, 3, 4, 6)
 _PROMINENCE = 4
+LENGTH_SLOPE = 0.75
 
 
 def term_weights(counts: TermCounts) -> csr_array:
@@ -65,9 +67,19 @@ class Postings:
         dictionary = Dictionary.of(counts.terms, lang)
         return cls(dictionary, inverted.indptr, documents, inverted.data.astype(np.float16), weights.sum(axis=1))
 
-    def read(self, terms: Ints) -> csr_array:
-        """These terms × documents."""
-        sizes = self.starts[terms + 1] - self.starts[terms]
-        places = runs(self.starts[terms], sizes)
-        parts = self.weights[places].astype(np.float32), self.documents[places].astype(np.int32)
-        return csr_array((*parts, starts_of(sizes)), shape=(len(terms), len(self.lengths)))
+    @cached_property
+    def shortness(self) -> Floats:
+        """What each document's weights are multiplied by, lest the longest always win."""
+        return np.where(self.lengths > 0, self.lengths, 1) ** np.float32(-LENGTH_SLOPE)
+
+    def sums(self, weights: csr_array, rows: Ints) -> Floats:
+        """These rows of `weights`, which has a column for each term, times the postings: rows × documents."""
+        sizes = weights.indptr[rows + 1] - weights.indptr[rows]
+        entries = runs(weights.indptr[rows], sizes)
+        terms = weights.indices[entries]
+        counts = self.starts[terms + 1] - self.starts[terms]
+        places = runs(self.starts[terms], counts)
+        values = np.repeat(weights.data[entries], counts) * self.weights.take(places)
+        parts = values, self.documents.take(places), starts_of(counts)[starts_of(sizes)]
+        sums: Floats = csr_array(parts, shape=(len(rows), len(self.lengths))).toarray()
+        return sums

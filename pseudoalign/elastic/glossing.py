@@ -27,7 +27,7 @@ def gloss_languages(model: Model, asked: GlossLanguages, before: Sequence[str] |
 class Glosses:
     def __init__(self, model: Model, langs: Sequence[str]) -> None:
         self.langs, self._known = langs, model.languages
-        self._glosser = cache(lambda a, b: Glosser(model.usage[a], model.usage[b], model.tables.get((a, b))))
+        self._glosser = cache(lambda a, b: Glosser(*model.between(a, b)))
 
     def of(self, documents: Sequence[Document], counts: TermCounts | None = None) -> list[dict[str, str]]:
         """For documents of one language: by the reader's language, their own text or their likely words."""

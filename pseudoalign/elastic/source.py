@@ -1,12 +1,13 @@
 """Candidates from Elasticsearch, for the same ranking that embedded search uses."""
 
 import logging
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 
 import numpy as np
 
 from aligner.arrays import Floats, Ints
+from aligner.neighbours.top_k import Nearest
 from aligner.translation.postings import Postings
 from es_plugin_client.connection import ElasticsearchError
 from es_plugin_client.fields import KnnHit
@@ -15,7 +16,7 @@ from es_plugin_client.server import connect
 from indexer.counting import count_terms
 from pseudoalign.embedding import Embedder
 from pseudoalign.search.queries import Search
-from pseudoalign.search.sources import Candidates, Part
+from pseudoalign.search.sources import Candidates, Part, WordCandidates
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign_types import Document, Filter, PseudoalignError
 
@@ -57,8 +58,8 @@ class RemoteSource:
         return self._nearest(vectors, filter, depth, {})
 
     def word_candidates(
-        self, lang: str, texts: Sequence[str], vectors: Floats, filter: Filter, depth: int
-    ) -> tuple[Candidates, list[Part]]:
+        self, lang: str, texts: Iterable[str], vectors: Floats, filter: Filter, depth: int
+    ) -> WordCandidates:
         """The index chooses documents by kNN and by their glosses, and their texts are read to rank them."""
         labels: _Labels = {}
         near = self._nearest(vectors, filter, depth, labels)
@@ -71,9 +72,10 @@ class RemoteSource:
             _log.warning(
                 "%s has no gloss.%s, so only vectors choose candidates. Add one with --gloss.", self._index.name, lang
             )
-        documents = [each or "" for each in self.find(filter.langs[0], [id for id, _, _ in labels])]
-        handles = np.flatnonzero(list(map(bool, documents)))
-        return near, [Part(Postings.of(count_terms(documents), filter.langs[0]), handles, handles)] if labels else []
+        documents = [each or "" for each in self.find(filter.langs[0], [id for id, _, _ in labels])] or [""]
+        postings = Postings.of(count_terms(documents), filter.langs[0])
+        part = Part(postings, slice(None), np.array(list(map(bool, documents))), 0)
+        return WordCandidates(Nearest(near.handles, near.cosines), [part], near.describe)
 
     def _nearest(self, vectors: Floats, filter: Filter, depth: int, labels: _Labels) -> Candidates:
         if filter.langs[0] not in self._holdings:
@@ -90,13 +92,7 @@ class RemoteSource:
             packed = (hit.profile if len(hit.profile) == kind.itemsize else neutral.tobytes() for hit in hits)
             profiles[filled] = np.frombuffer(b"".join(packed), kind)
             handles[filled] = _handles(hits, labels)
-
-        def describe(kept: Ints) -> tuple[list[str], list[str | None], list[int]]:
-            listed = list(labels)
-            some = [listed[handle] for handle in kept]
-            return [id for id, _, _ in some], [title for _, title, _ in some], [day for _, _, day in some]
-
-        return Candidates(cosines, profiles, days, handles, describe)
+        return Candidates(cosines, profiles, days, handles, partial(_describe, labels))
 
     def undated(self, langs: Sequence[str]) -> int:
         return sum(holding.undated for lang, holding in self._holdings.items() if lang in langs)
@@ -121,6 +117,12 @@ class RemoteSource:
 
 def _handles(hits: Sequence[KnnHit], labels: _Labels) -> list[int]:
     return [labels.setdefault((hit.id, hit.title, hit.day), len(labels)) for hit in hits]
+
+
+def _describe(labels: _Labels, handles: Ints) -> tuple[list[str], list[str | None], list[int]]:
+    listed = list(labels)
+    some = [listed[handle] for handle in handles]
+    return [id for id, _, _ in some], [title for _, title, _ in some], [day for _, _, day in some]
 
 
 def with_remote[T](snapshot: Snapshot, es: str | None, index: str, run: Callable[[RemoteSource], T]) -> T:

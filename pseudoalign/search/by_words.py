@@ -3,19 +3,22 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from aligner.arrays import Bools, Floats, row_numbers, slices, with_values
+from aligner.arrays import Bools, Floats, Ints, row_numbers, slices, with_values
 from aligner.documents.model import Model
-from aligner.neighbours.top_k import Nearest, best_columns, merge
-from aligner.translation.matcher import EXACT, Matcher, Weights, expected_weights
+from aligner.neighbours.top_k import Nearest, best_columns, merge, stacked
+from aligner.parallel import in_parallel
+from aligner.translation.matcher import EXACT, Matcher
 from aligner.words.corpus import starts_of
 from pseudoalign_types import Filter
 
-from .ranking import Ranked, best_of, depth_for
-from .sources import Candidates, CandidateSource, Part
+from .ranking import LEAST_DEPTH, Ranked, Scored, best_of, depth_for
+from .sources import CandidateSource
 from .wording import Phrase, Wording, conditions
 
 _log = logging.getLogger(__name__)
@@ -29,8 +32,10 @@ FUNCTION_WORD = 0.5
 """A word in more than this share of a language's documents need have no counterpart in another language."""
 _VECTOR_WEIGHT, _ENCODER_WEIGHT = 1.5, 6.0
 _HALF_SCORE = 3
+_LONGEST_CORRECTED = 100
 _QUERIES_AT_ONCE = 512
 _CELLS_AT_ONCE = 1 << 22
+_WORD_CELLS_AT_ONCE = 1 << 20
 
 
 def rank_by_words(
@@ -43,14 +48,8 @@ def rank_by_words(
             _Searched(asked, source, vectors[block], replace(filter, langs=(other,)), k) for other in filter.langs
         ]
         asked.settle(np.vstack([each.strongest for each in searched]).max(axis=0))
-        found = [each.best(k) for each in searched]
-        rows = np.arange(block.start, block.stop)
         lost = {block.start + place: words for place, words in enumerate(asked.lost()) if words}
-        yield best_of(rows, filter.langs, found, [each.cosines for each in found], k), lost
-
-
-def matcher_for(model: Model, words: Sequence[str], lang: str, documents: str) -> Matcher:
-    return Matcher(words, model.usage[lang], model.usage[documents], model.tables.get((lang, documents)))
+        yield best_of(np.arange(block.start, block.stop), [each.best(k) for each in searched], k), lost
 
 
 class _Asked:
@@ -59,7 +58,7 @@ class _Asked:
     def __init__(self, model: Model, lang: str, queries: Sequence[Wording]) -> None:
         self.model, self.lang, self.queries = model, lang, queries
         typed = {word: None for query in queries for part in (query.words, *query.excluded) for word in part}
-        short = {word: None for query in queries if len(query.words) < 100 for word in query.words}
+        short = {word: None for query in queries if len(query.words) < _LONGEST_CORRECTED for word in query.words}
         self.corrections = {word: right for word in short if (right := model.usage[lang].correction(word))}
         self.words = list(typed | dict.fromkeys(self.corrections.values()))
         self.places = {word: place for place, word in enumerate(self.words)}
@@ -77,8 +76,17 @@ class _Asked:
         for word, right in self.corrections.items() if len(self.queries) == 1 else ():
             _log.info("Also searching for %r, which %r may stand for.", right, word)
 
+    def texts(self) -> Iterator[str]:
+        for query in self.queries:
+            yield " ".join([query.text, *(self.corrections.get(word, "") for word in query.words)])
+
     def readings(self, words: Sequence[str]) -> list[int]:
         return [self.places[each] for word in words for each in {word, self.corrections.get(word, word)}]
+
+    def telling(self, query: Wording) -> list[int]:
+        """The commonest words have the longest postings and say least."""
+        words = set(self.readings(query.words))
+        return sorted({word for word in words if not self.common[word]} or words)
 
     def lost(self) -> Iterator[list[str]]:
         for query in self.queries:
@@ -89,81 +97,113 @@ class _Asked:
             ]
 
 
+class _Mix(NamedTuple):
+    """Some words, the queries that have any of them, and queries × words: how much each counts."""
+
+    words: Ints
+    askers: Ints
+    shares: csr_array
+
+
+def _mixes(chosen: Sequence[list[int]], size: int) -> list[_Mix]:
+    """The words that are chosen of each query, `size` different ones at a time."""
+    counts = np.array(list(map(len, chosen)))
+    words, columns = np.unique(np.array([word for some in chosen for word in some], int), return_inverse=True)
+    owners, mixes = np.repeat(np.arange(len(chosen)), counts), []
+    for some in slices(len(words), size):
+        inside = (columns >= some.start) & (columns < some.stop)
+        askers, sizes = np.unique(owners[inside], return_counts=True)
+        parts = counts[owners[inside]].astype(np.float32) ** -0.5, columns[inside] - some.start, starts_of(sizes)
+        mixes.append(_Mix(words[some], askers, csr_array(parts, shape=(len(askers), some.stop - some.start))))
+    return mixes
+
+
 class _Searched:
     """The documents of one language."""
 
     def __init__(self, asked: _Asked, source: CandidateSource, vectors: Floats, filter: Filter, k: int) -> None:
-        self._asked, model = asked, asked.model
-        texts = [
-            " ".join([query.text, *(asked.corrections.get(w, "") for w in query.words)]) for query in asked.queries
-        ]
-        self._near, self._parts = source.word_candidates(asked.lang, texts, vectors, filter, depth_for(k))
-        self._matcher = matcher_for(model, asked.words, asked.lang, filter.langs[0])
-        self._weights = [self._matcher.weights(part.postings.dictionary) for part in self._parts]
-        self.strongest, self._likeliest = np.zeros((2, len(asked.words)), np.float32)
-        for _, weights in self._weights:
-            np.maximum.at(self.strongest, row_numbers(weights), weights.data)
-            np.maximum.at(self._likeliest, row_numbers(weights), weights.data * (weights.data < EXACT))
+        self._asked, self._lang, model = asked, filter.langs[0], asked.model
+        found = source.word_candidates(asked.lang, asked.texts(), vectors, filter, depth_for(k))
+        (self._near, cosines), self._parts, self._describe = found
+        self._matcher = Matcher(asked.words, *model.between(asked.lang, self._lang))
+        self._dictionaries = [part.postings.dictionary for part in self._parts]
+        self._weights = self._matcher.weights(*self._dictionaries)
+        self.strongest = self._largest(self._weights.data)
         # Only the nearest have a cosine, so it counts from the last of them.
-        cosines = np.where(vectors.any(axis=1)[:, None], self._near.cosines, -np.inf)
-        floor = np.maximum(0, cosines[:, 99:100]) if cosines.shape[1] >= 100 else 0
+        cosines = np.where(vectors.any(axis=1)[:, None], cosines, -np.inf)
+        floor = np.maximum(0, cosines[:, LEAST_DEPTH - 1, None]) if cosines.shape[1] >= LEAST_DEPTH else 0
         self._bonus = (_ENCODER_WEIGHT if model.encoder else _VECTOR_WEIGHT) * np.maximum(0, cosines - floor)
         self._is_near = np.isfinite(cosines)
 
-    def best(self, k: int) -> Candidates:
-        """In place of cosines, they have scores from 0 to 1."""
-        count = len(self._asked.queries)
-        found = [Nearest(np.zeros((count, 1), np.int64), np.full((count, 1), -np.inf, np.float32))]
-        for part, weights in zip(self._parts, self._weights, strict=True):
-            blocks = slices(count, max(1, _CELLS_AT_ONCE // len(part.postings.lengths))) if len(part.places) else ()
-            if best := [best_columns(self._scores(block, part, weights), k) for block in blocks]:
-                columns, scores = map(np.vstack, zip(*best, strict=True))
-                found.append(Nearest(part.handles[columns], scores))
-        handles, scores = merge(found, k)
+    def best(self, k: int) -> Scored:
+        """With scores from 0 to 1."""
+        largest = max(len(part.postings.lengths) for part in self._parts)
+        searched, found = [number for number, part in enumerate(self._parts) if part.passing.any()], []
+        for block in slices(len(self._asked.queries), max(1, _CELLS_AT_ONCE // largest)):
+            chosen = list(map(self._asked.telling, self._asked.queries[block]))
+            # Faint likenesses alone make no hit: any string of letters has some.
+            meant = np.array([self.strongest[words].max(initial=0) >= FOUND for words in chosen])
+            mixes = _mixes(chosen, max(1, _WORD_CELLS_AT_ONCE // largest))
+            none = Nearest(np.zeros((len(chosen), 1), np.int64), np.full((len(chosen), 1), -np.inf, np.float32))
+            found.append(merge([none, *in_parallel(partial(self._best_in, block, mixes, meant, k), searched)], k))
+        handles, scores = stacked(found)
         scores = np.divide(scores, scores + _HALF_SCORE, out=scores.copy(), where=np.isfinite(scores))
-        return self._near._replace(cosines=scores, handles=handles)
+        return Scored(self._lang, Nearest(handles, scores), self._describe)
 
-    def _scores(self, block: slice, part: Part, weights: Weights) -> Floats:
-        """Queries × the documents that pass the filter, with -inf for those that are no hit."""
-        queries = self._asked.queries[block]
-        chosen = [self._telling(self._asked.readings(query.words)) for query in queries]
-        sizes = np.array(list(map(len, chosen)))
-        words, columns = np.unique(np.array([word for some in chosen for word in some], int), return_inverse=True)
-        shares = np.repeat(np.maximum(sizes, 1).astype(np.float32) ** -0.5, sizes)
-        mixes = csr_array((shares, columns, starts_of(sizes)), shape=(len(queries), len(words)))
-        scores: Floats = (mixes @ self._matcher.scores(weights.likely, words, part.postings)).toarray()[:, part.places]
-        # Faint likenesses alone make no hit: any string of letters has some.
-        meant = [self.strongest[some].max(initial=0) >= FOUND for some in chosen]
-        is_hit, near = (scores > 0) & np.array(meant)[:, None], self._near.handles[block]
-        places = np.minimum(np.searchsorted(part.handles, near), len(part.handles) - 1)
-        rows, ranks = np.nonzero(self._is_near[block] & (part.handles[places] == near))
-        scores[rows, places[rows, ranks]] += self._bonus[block][rows, ranks]
-        is_hit[rows, places[rows, ranks]] = True
-        for row, query in enumerate(queries):
+    def _best_in(self, block: slice, mixes: Sequence[_Mix], meant: Bools, k: int, number: int) -> Nearest:
+        """Of the part with this number."""
+        postings, live, passing, first = self._parts[number]
+        scores = np.zeros((len(meant), len(postings.lengths)), np.float32)
+        for words, askers, shares in mixes:
+            scores[askers] += shares @ self._matcher.scores(self._weights, self._rows(number, words), postings)
+        scores = scores[:, live]
+        is_hit = (scores > 0) & meant[:, None]
+        near = self._near[block] - first
+        rows, ranks = np.nonzero(self._is_near[block] & (near >= 0) & (near < len(passing)))
+        scores[rows, near[rows, ranks]] += self._bonus[block][rows, ranks]
+        is_hit[rows, near[rows, ranks]] = True
+        for row, query in enumerate(self._asked.queries[block]):
             if query.required:
-                is_hit[row] &= self._has([term for each in query.required for term in each], part, weights, FOUND)
+                is_hit[row] &= self._has([term for each in query.required for term in each], number, self._found)
             for phrase in query.excluded:
-                is_hit[row] &= ~self._has(phrase, part, weights, _CLEAR)
-        return np.where(is_hit, scores, np.float32(-np.inf))
+                is_hit[row] &= ~self._has(phrase, number, self._clearly_found)
+        columns, scores = best_columns(np.where(is_hit & passing, scores, np.float32(-np.inf)), k)
+        return Nearest(first + columns, scores)
 
-    def _telling(self, words: list[int]) -> list[int]:
-        """The commonest words have the longest postings and say least."""
-        return sorted({word for word in words if not self._asked.common[word]} or set(words))
-
-    def _has(self, phrase: Phrase, part: Part, weights: Weights, least: float) -> Bools:
-        translated = self._matcher.translates
+    def _has(self, phrase: Phrase, number: int, counted: csr_array) -> Bools:
+        translated, (postings, live, passing, _) = self._matcher.translates, self._parts[number]
         needed = [self._asked.readings(terms) for terms in conditions(phrase, translated=translated)]
         if translated:
             needed = [words for words in needed if not self._asked.common[words[0]]] or needed
-        has = np.ones(len(part.places), bool)
+        has = np.ones(len(passing), bool)
         for words in needed:
-            own = weights.clear[words]
-            bar = (
-                np.maximum(least, _SHARE_OF_LIKELIEST * self._likeliest[words])[row_numbers(own)]
-                if translated
-                else EXACT
-            )
-            counted = with_values(own, own.data >= bar).copy()
-            counted.eliminate_zeros()
-            has &= expected_weights(counted, part.postings).sum(axis=0)[part.places] > 0
+            has &= postings.sums(counted, self._rows(number, np.array(words))).any(axis=0)[live]
         return has
+
+    @cached_property
+    def _found(self) -> csr_array:
+        return self._counted(FOUND)
+
+    @cached_property
+    def _clearly_found(self) -> csr_array:
+        return self._counted(_CLEAR)
+
+    def _counted(self, least: float) -> csr_array:
+        """The terms that count as each word, laid out as the weights are."""
+        clear = self._matcher.weights(*self._dictionaries, clear=True)
+        likeliest = self._largest(self._weights.data * (self._weights.data < EXACT))
+        bars = np.maximum(least, _SHARE_OF_LIKELIEST * likeliest)[row_numbers(clear) % len(likeliest)]
+        counted = with_values(clear, clear.data >= (bars if self._matcher.translates else EXACT))
+        counted.eliminate_zeros()
+        return counted
+
+    def _rows(self, number: int, words: Ints) -> Ints:
+        """Where the weights of some words stand for one part."""
+        return words + number * len(self._asked.words)
+
+    def _largest(self, values: Floats) -> Floats:
+        """For each word, of values that stand as the weights do."""
+        largest = np.zeros(self._weights.shape[0], np.float32)
+        np.maximum.at(largest, row_numbers(self._weights), values)
+        of_words: Floats = largest.reshape(len(self._parts), -1).max(axis=0)
+        return of_words

@@ -11,12 +11,13 @@ from aligner.arrays import Floats
 from aligner.documents.matching.dates import lag_bins
 from aligner.documents.model import Model
 from aligner.documents.terms.features import idf
+from aligner.translation.matcher import Matcher
 from aligner.translation.postings import Dictionary
 from indexer.tokens import index_terms
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign_types import Document, spelled
 
-from .by_words import FOUND, FUNCTION_WORD, matcher_for
+from .by_words import FOUND, FUNCTION_WORD
 from .sources import EmbeddedSource, find_document
 from .wording import LONGEST_WITH_SYNTAX, parse
 
@@ -81,8 +82,8 @@ def explain_words(model: Model, query: Document, document: Document) -> Explanat
     words, terms = parse(query.text).words, list(dict.fromkeys(index_terms(document.content)))
     words = list(compress(words, model.words[query.lang].shares_of(words) <= FUNCTION_WORD)) or words
     slips = map(model.usage[query.lang].correction, words[:LONGEST_WITH_SYNTAX])
-    matcher = matcher_for(model, list(dict.fromkeys([*words, *filter(None, slips)])), query.lang, document.lang)
-    weights = matcher.weights(Dictionary.of(terms, document.lang)).clear.tocoo()
+    matcher = Matcher(list(dict.fromkeys([*words, *filter(None, slips)])), *model.between(query.lang, document.lang))
+    weights = matcher.weights(Dictionary.of(terms, document.lang), clear=True).tocoo()
     best: dict[int, TermPair] = {}
     for at in np.argsort(-weights.data / matcher.background[weights.row], kind="stable"):
         word, term, weight = weights.row[at], terms[weights.col[at]], float(weights.data[at])

@@ -1,7 +1,8 @@
 """Where the candidates of a search come from: the workspace's own vectors here, or Elasticsearch."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -10,10 +11,12 @@ from aligner.arrays import Bools, Floats, Ints
 from aligner.documents.profiles import Profiles
 from aligner.neighbours.dense import nearest
 from aligner.neighbours.ivf import IvfIndex, worth_ivf
+from aligner.neighbours.rounded import contenders
 from aligner.neighbours.top_k import Nearest, merge
 from aligner.translation.postings import Postings
 from indexer.reading.languages import fold_language
 from pseudoalign.embedding import Embedder
+from pseudoalign.store.segments import Segment
 from pseudoalign.store.shelves import Column, Shelf
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign_types import NO_DAY, Document, Filter, PseudoalignError
@@ -24,6 +27,12 @@ _log = logging.getLogger(__name__)
 
 # Up to here, probing enough cells for a list of a hundred takes as long as an exact search.
 _EXACT = 65_536
+_DEEPEST_PROBED = 512
+"""The time to keep a list in order grows with the square of its length."""
+_MOST_COPIED = 4096
+
+type Describe = Callable[[Ints], tuple[list[str], list[str | None], list[int]]]
+"""The ids, titles and days of some handles."""
 
 
 class Candidates(NamedTuple):
@@ -33,18 +42,27 @@ class Candidates(NamedTuple):
     profiles: Profiles
     days: Ints
     handles: Ints
-    describe: Callable[[Ints], tuple[list[str], list[str | None], list[int]]]
-    """The ids, titles and days of some handles."""
+    describe: Describe
 
 
 class Part(NamedTuple):
     """Some documents that free text is ranked against."""
 
     postings: Postings
-    places: Ints
-    """Of those in `postings` that pass the filter."""
-    handles: Ints
-    """Theirs, which rise."""
+    live: Ints | slice
+    """Their places in `postings`."""
+    passing: Bools
+    """Which of them pass the filter."""
+    first: int
+    """The handle of the first. The others count on from it."""
+
+
+class WordCandidates(NamedTuple):
+    near: Nearest
+    """Handles and cosines."""
+    parts: list[Part]
+    """At least one. They hold the nearest documents, and the best by their words."""
+    describe: Describe
 
 
 class CandidateSource(Protocol):
@@ -60,9 +78,9 @@ class CandidateSource(Protocol):
         """The `depth` nearest documents to each vector, of those that pass `filter`, which names one language."""
 
     def word_candidates(
-        self, lang: str, texts: Sequence[str], vectors: Floats, filter: Filter, depth: int
-    ) -> tuple[Candidates, list[Part]]:
-        """For queries in `lang`: the nearest documents, and parts that hold those and the best by their words."""
+        self, lang: str, texts: Iterable[str], vectors: Floats, filter: Filter, depth: int
+    ) -> WordCandidates:
+        """For queries in `lang`."""
 
     def undated(self, langs: Sequence[str]) -> int:
         """How many documents a date filter leaves out for having no date."""
@@ -84,22 +102,18 @@ class EmbeddedSource:
     def candidates(self, vectors: Floats, filter: Filter, depth: int) -> Candidates:
         shelf = self.shelf(filter.langs[0])
         rows, cosines = self._nearest(shelf, vectors, filter, depth)
-        profiles = Column(shelf, "profiles")[rows]
-
-        def describe(kept: Ints) -> tuple[list[str], list[str | None], list[int]]:
-            return shelf.ids(kept), shelf.titles(kept), shelf.days[kept].tolist()
-
-        return Candidates(cosines, profiles, shelf.days[rows], rows, describe)
+        return Candidates(cosines, Column(shelf, "profiles")[rows], shelf.days[rows], rows, partial(_describe, shelf))
 
     def word_candidates(
-        self, lang: str, texts: Sequence[str], vectors: Floats, filter: Filter, depth: int
-    ) -> tuple[Candidates, list[Part]]:
+        self, lang: str, texts: Iterable[str], vectors: Floats, filter: Filter, depth: int
+    ) -> WordCandidates:
         shelf = self.shelf(filter.langs[0])
-        passing, parts = self._passing(shelf, filter), []
-        for segment, start in zip(shelf.segments, shelf.starts.tolist(), strict=False):
-            ranks = np.flatnonzero(passing[start : start + len(segment)])
-            parts.append(Part(segment.inverted, segment.live[ranks], start + ranks))
-        return self.candidates(vectors, filter, depth), parts
+        passing = self._passing(shelf, filter)
+        parts = [
+            Part(segment.inverted, _live(segment), passing[start : start + len(segment)], start)
+            for segment, start in zip(shelf.segments, shelf.starts.tolist(), strict=False)
+        ]
+        return WordCandidates(_exactly_nearest(shelf, vectors, passing, depth), parts, partial(_describe, shelf))
 
     def _passing(self, shelf: Shelf, filter: Filter) -> Bools:
         passing = passing_rows(shelf, filter)
@@ -108,15 +122,7 @@ class EmbeddedSource:
         return passing
 
     def _nearest(self, shelf: Shelf, vectors: Floats, filter: Filter, depth: int) -> Nearest:
-        passing, found = self._passing(shelf, filter), []
-        for segment, start in zip(shelf.segments, shelf.starts.tolist(), strict=False):
-            # On the segment's own array, deleted documents and all, since leaving them out would take a copy.
-            allowed = np.zeros(segment.stored, bool)
-            allowed[segment.live] = passing[start : start + len(segment)]
-            places, cosines = nearest(vectors, segment.arrays["vectors"], depth, allowed)
-            ranks = np.minimum(places - np.searchsorted(segment.deleted, places), len(segment) - 1)
-            found.append(Nearest(start + ranks, cosines))
-        return merge(found, depth)
+        return _exactly_nearest(shelf, vectors, self._passing(shelf, filter), depth)
 
     def undated(self, langs: Sequence[str]) -> int:
         return sum(int(np.count_nonzero(self.shelf(lang).days == NO_DAY)) for lang in langs)
@@ -137,11 +143,58 @@ class BulkSource(EmbeddedSource):
         self._indices: dict[str, IvfIndex] = {}
 
     def _nearest(self, shelf: Shelf, vectors: Floats, filter: Filter, depth: int) -> Nearest:
-        if filter != Filter(filter.langs) or len(shelf) < _EXACT or not worth_ivf(self._queries, len(shelf)):
+        large = len(shelf) >= _EXACT and worth_ivf(self._queries, len(shelf))
+        if not large or filter != Filter(filter.langs) or depth > _DEEPEST_PROBED:
             return super()._nearest(shelf, vectors, filter, depth)
         if shelf.lang not in self._indices:
             self._indices[shelf.lang] = IvfIndex(Column(shelf, "vectors")[:])
         return self._indices[shelf.lang].nearest(vectors, depth)
+
+
+def _describe(shelf: Shelf, rows: Ints) -> tuple[list[str], list[str | None], list[int]]:
+    return shelf.ids(rows), shelf.titles(rows), shelf.days[rows].tolist()
+
+
+def _live(segment: Segment) -> Ints | slice:
+    return segment.live if len(segment.deleted) else slice(None)
+
+
+def _exactly_nearest(shelf: Shelf, vectors: Floats, passing: Bools, depth: int) -> Nearest:
+    if not vectors.any():
+        passing = np.zeros_like(passing)
+    elif len(vectors) == 1 and np.count_nonzero(passing) > _MOST_COPIED:
+        passing = _contending(shelf, vectors[0], passing, depth)
+    if np.count_nonzero(passing) <= min(_MOST_COPIED, len(shelf) // 2):
+        rows = np.flatnonzero(passing)
+        columns, cosines = nearest(vectors, Column(shelf, "vectors")[rows], depth)
+        return Nearest(rows[columns], cosines)
+    found = []
+    for segment, start, allowed in _by_place(shelf, passing):
+        places, cosines = nearest(vectors, segment.arrays["vectors"], depth, allowed)
+        found.append(Nearest(start + np.minimum(_ranks(segment, places), len(segment) - 1), cosines))
+    return merge(found, depth)
+
+
+def _contending(shelf: Shelf, vector: Floats, passing: Bools, depth: int) -> Bools:
+    """Without the rows whose rounded vectors show that they are not among the nearest."""
+    large = [(each, start, (each.rounded, mask)) for each, start, mask in _by_place(shelf, passing) if each.rounded]
+    left, found = passing.copy(), contenders(vector, [part for _, _, part in large], depth) if large else []
+    for (segment, start, _), places in zip(large, found, strict=True):
+        left[start : start + len(segment)] = False
+        left[start + _ranks(segment, places)] = True
+    return left
+
+
+def _by_place(shelf: Shelf, passing: Bools) -> Iterator[tuple[Segment, int, Bools]]:
+    """Each segment, its first row, and a mask for its arrays. To leave out deleted documents would take a copy."""
+    for segment, start in zip(shelf.segments, shelf.starts.tolist(), strict=False):
+        allowed = np.zeros(segment.stored, bool)
+        allowed[_live(segment)] = passing[start : start + len(segment)]
+        yield segment, start, allowed
+
+
+def _ranks(segment: Segment, places: Ints) -> Ints:
+    return places - np.searchsorted(segment.deleted, places)
 
 
 def filter_for(source: CandidateSource, lang: str, wanted: Selection) -> Filter:

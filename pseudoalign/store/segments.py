@@ -10,6 +10,8 @@ import orjson
 from scipy.sparse import csr_array
 from xxhash import xxh3_64_intdigest
 
+from aligner.documents.profiles import Embedded
+from aligner.neighbours.rounded import FEWEST_ROUNDED, Rounded
 from aligner.saving import as_arrays, from_arrays
 from aligner.translation.postings import Postings
 from pseudoalign_types import NO_DAY, Document, TermCounts, field_conditions
@@ -22,7 +24,7 @@ from .packs import Array, Arrays, narrowed, pack_strings, unpack_strings
 MOST_DOCUMENTS = 1 << 16
 MOST_BYTES = 1 << 25
 
-_INVERTED = "inverted"
+_INVERTED, _ROUNDED = "inverted", "rounded"
 _STRINGS = ("ids", "titles", "texts", "fields")
 
 
@@ -96,6 +98,11 @@ def build_segment(
     return arrays
 
 
+def build_vectors(embedded: Embedded) -> Arrays:
+    many = len(embedded.vectors) >= FEWEST_ROUNDED
+    return embedded._asdict() | (as_arrays(Rounded.of(embedded.vectors), _ROUNDED) if many else {})
+
+
 def own_terms(matrix: csr_array, terms: Sequence[str]) -> tuple[csr_array, list[str]]:
     """Keep the terms in use, in order of hash: an order that all segments share, and join in with no text compared."""
     used = np.flatnonzero(np.bincount(matrix.indices, minlength=len(terms)))
@@ -126,6 +133,10 @@ class Segment:
     @cached_property
     def inverted(self) -> Postings:
         return from_arrays(Postings, self.arrays, path=_INVERTED)
+
+    @cached_property
+    def rounded(self) -> Rounded | None:
+        return from_arrays(Rounded, self.arrays, path=_ROUNDED) if f"{_ROUNDED}/codes" in self.arrays else None
 
     @property
     def fullness(self) -> float:

@@ -20,7 +20,7 @@ from .damage import DamageError, find_damage
 from .merging import needs_rewrite, plan_merges
 from .origins import inherited
 from .packs import Array, Arrays, Contents, raw_bytes, write_pack
-from .segments import Segment, StoredDocument, build_segment
+from .segments import Segment, StoredDocument, build_segment, build_vectors
 from .shelves import Column, Rows, Shelf
 from .snapshot import Snapshot
 
@@ -197,7 +197,7 @@ class Transaction:
         return SegmentFiles(documents, embedded=self._write_embedded(embedded))
 
     def _write_embedded(self, embedded: Embedded | None) -> str | None:
-        return self._write("vectors", embedded._asdict()) if embedded else None
+        return self._write("vectors", build_vectors(embedded)) if embedded else None
 
     def _write(self, kind: str, arrays: Arrays) -> str:
         name = new_name(kind)

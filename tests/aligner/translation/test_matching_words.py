@@ -2,13 +2,15 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rapidfuzz.distance import LCSseq
+from scipy.sparse import csr_array
 
 from aligner.translation.glosses import Glosser
 from aligner.translation.keys import as_typed
 from aligner.translation.learning import Example, learn_tables
 from aligner.translation.matcher import EXACT, Matcher
 from aligner.translation.postings import Dictionary, Postings, term_weights
-from aligner.translation.sounds import Sounds
+from aligner.translation.sounds import Sounds, shared_letters
 from aligner.translation.usage import Usage, likeliest_languages
 from indexer.counting import count_terms
 from indexer.tokens import index_terms
@@ -17,7 +19,7 @@ texts = st.lists(st.text("abйك水河 1", max_size=30), min_size=1, max_size=6)
 
 
 def heard(word, *terms):
-    _, found, _ = Sounds.of([word]).heard_in(Sounds.of(terms))
+    _, _, found, _ = Sounds.of([word]).heard_in(Sounds.of(terms))
     return {terms[place] for place in found}
 
 
@@ -36,11 +38,31 @@ def test_the_spellings_that_people_type_for_each_other_are_one(spellings):
     assert len(set(as_typed(index_terms(spellings)))) == 1
 
 
-@given(texts)
-def test_postings_are_the_weights_turned_round(texts):
-    counts = count_terms(texts)
-    read = Postings.of(counts, "en").read(np.arange(len(counts.terms)))
-    assert np.array_equal(read.toarray().T, term_weights(counts).toarray())
+names = st.lists(st.text("abkrz", min_size=1, max_size=16), min_size=1, max_size=5)
+
+
+@given(names, names, st.integers(0, 16))
+def test_shared_letters_are_the_longest_common_subsequence(words, others, length):
+    ours, theirs = (each.ravel() for each in np.indices((len(words), len(others))))
+    found = shared_letters(np.array(words, "S16"), ours, np.array(others, "S16")[theirs], np.full(len(ours), length))
+    assert found.tolist() == [LCSseq.similarity(word, other[:length]) for word in words for other in others]
+
+
+@given(texts, st.lists(st.integers(0, 2), max_size=4))
+def test_postings_sum_as_the_product_of_matrices_does(texts, rows):
+    counts, rows = count_terms(texts), np.array(rows, int)
+    mixes = np.random.default_rng(0).integers(0, 3, (3, len(counts.terms))).astype(np.float32)
+    sums = Postings.of(counts, "en").sums(csr_array(mixes), rows)
+    assert np.allclose(sums, mixes[rows] @ term_weights(counts).toarray().T)
+
+
+@given(names, st.lists(names, min_size=1, max_size=3), st.booleans())
+def test_the_weights_for_several_dictionaries_are_those_for_each(words, vocabularies, clear):
+    usage = Usage.fit(count_terms(["bark"]), "en")
+    matcher, dictionaries = Matcher(words, usage, usage, None), [Dictionary.of(each, "en") for each in vocabularies]
+    together = np.split(matcher.weights(*dictionaries, clear=clear).toarray(), len(dictionaries))
+    for dictionary, part in zip(dictionaries, together, strict=True):
+        assert np.array_equal(part[:, : len(dictionary.wholes)], matcher.weights(dictionary, clear=clear).toarray())
 
 
 @given(texts, texts)
@@ -57,11 +79,9 @@ def test_words_of_a_script_without_spaces_are_learnt_and_a_glossary_adds_its_own
     examples = [Example(index_terms(a), index_terms(b), 1) for a, b in pairs]
     table, _ = learn_tables(("en", "zh"), examples, [Example(["volcano"], index_terms("火山"), 1)], counts)
     asked, terms = ["rivers", "doctor", "volcano"], ["河+流", "医+生", "火+山", "学+校"]
-    weights = Matcher(asked, Usage.fit(counts[0], "en"), Usage.fit(counts[1], "zh"), table).weights(
-        Dictionary.of(terms, "zh")
-    )
-    assert weights.likely.toarray().argmax(axis=1).tolist() == [0, 1, 2]
-    assert 0.9 < weights.clear[2, 2] < EXACT
+    matcher = Matcher(asked, Usage.fit(counts[0], "en"), Usage.fit(counts[1], "zh"), table)
+    assert matcher.weights(Dictionary.of(terms, "zh")).toarray().argmax(axis=1).tolist() == [0, 1, 2]
+    assert 0.9 < matcher.weights(Dictionary.of(terms, "zh"), clear=True)[2, 2] < EXACT
 
 
 def test_an_unknown_word_has_the_language_of_its_script():

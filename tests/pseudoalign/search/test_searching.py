@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from pseudoalign import PseudoalignError
 from pseudoalign.cli.main import main
 from pseudoalign.search import sources
+from pseudoalign.store import segments
 from tests.world import dictionary, news, true_pairs
 
 
@@ -114,6 +115,23 @@ def test_added_replaced_and_removed_documents_count_at_once(copy):
     assert copy.search(like="en301")[0].id == "ru5"
     assert copy.search(like="en299")[0].id == "ru299"
     assert "ru50" not in {hit.id for hit in copy.search(like="en50", k=1000)}
+
+
+def test_rounded_vectors_change_no_hit(copy, monkeypatch):
+    monkeypatch.setattr(segments, "FEWEST_ROUNDED", 100)
+    copy.index(news("ru", range(600, 900)))
+    copy.index(news("ru", range(900, 905)))
+    copy.remove(["ru3", "ru600", "ru777"])
+    assert {bool(each.rounded) for each in copy._store.snapshot().shelves["ru"].segments} == {True, False}
+
+    def hits():
+        asked = [{"like": "en50"}, {"text": title(60)}, {"like": "en3", "since": "2024-02"}, {"text": title(901)}]
+        return [(hit.id, hit.score) for each in asked for hit in copy.search(lang="en", k=30, **each)]
+
+    exact = [(id, pytest.approx(score, abs=1e-5)) for id, score in hits()]
+    for most_copied in (1, 200):
+        monkeypatch.setattr(sources, "_MOST_COPIED", most_copied)
+        assert hits() == exact
 
 
 def test_a_query_with_no_known_word_gives_a_note_and_no_rows(workspace):
