@@ -19,7 +19,7 @@ from .pairs.known import PairList
 from .review.marks import UNCHECKED, Unchecked, mark
 from .search.explaining import Explanation, explain_stored
 from .search.filters import Fields, Period, Selection
-from .search.neighbors import Neighbor, neighbors
+from .search.neighbors import Neighbors, neighbors
 from .search.queries import Hit, QueryList, Search
 from .search.sources import EmbeddedSource
 from .store.damage import Damage, DamageError
@@ -237,7 +237,7 @@ class Workspace:
         until: Period | None = None,
         within: str | int | None = None,
         filter: Fields = (),
-    ) -> Iterator[Neighbor]:
+    ) -> Neighbors:
         """The pseudo-alignment: for every document of `lang`, what `search(like=...)` gives."""
         wanted = Selection.parse(to, since, until, within, filter)
         return neighbors(self._store.snapshot().verified(), lang, wanted, k, self._progress)

@@ -7,7 +7,12 @@ from typing import Any
 
 type Rows = Iterable[Sequence[Any]]
 
-score_text = "{:.6g}".format  # About all that a float32 holds.
+_SCORE = "%.6g"  # About all that a float32 holds.
+score_text = _SCORE.__mod__
+
+
+def score_texts(scores: Sequence[float]) -> list[str]:
+    return (f"{_SCORE} " * len(scores) % tuple(scores)).split()
 
 
 def is_fraction(cell: object) -> bool:

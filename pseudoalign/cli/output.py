@@ -9,14 +9,16 @@ from urllib.parse import quote
 
 from pseudoalign_types import PseudoalignError
 
-from .cells import Rows, cell_text, is_fraction, json_text, score_text
+from .cells import Rows, cell_text, is_fraction, json_text, score_text, score_texts
 from .destination import output_options
 from .options import Decorator
 
 TABLE_FORMATS = ("table", "tsv", "jsonl", "xlsx")
 
-_NEEDS_QUOTES = re.compile('[\t\n\r"]')
 _BATCH = 2000
+
+type Block = Sequence[Sequence[Any]]
+"""One or more rows, as the cells of each column."""
 
 
 def format_option(*more: str) -> Decorator:
@@ -26,7 +28,9 @@ def format_option(*more: str) -> Decorator:
 
 
 def write_rows(columns: Sequence[str], rows: Rows, form: str) -> None:
-    if form == "table":
+    if form == "tsv":
+        write_columns(columns, ([*zip(*batch, strict=True)] for batch in itertools.batched(rows, _BATCH)), form)
+    elif form == "table":
         from .table import table_lines
 
         sys.stdout.writelines(table_lines(columns, rows))
@@ -35,27 +39,38 @@ def write_rows(columns: Sequence[str], rows: Rows, form: str) -> None:
 
         write_workbook(columns, rows, sys.stdout.buffer)
     else:
-        sys.stdout.writelines({"tsv": _tsv, "jsonl": _jsonl, "trec": _trec}[form](columns, rows))
+        sys.stdout.writelines({"jsonl": _jsonl, "trec": _trec}[form](columns, rows))
     sys.stdout.flush()  # So that a full disk is an error of the command, and notes on stderr come after the rows.
 
 
-def _tsv(columns: Sequence[str], rows: Rows) -> Iterator[str]:
+def write_columns(columns: Sequence[str], blocks: Iterable[Block], form: str) -> None:
+    if form == "tsv":
+        sys.stdout.writelines(map(_tsv, itertools.chain([[[name] for name in columns]], blocks)))
+        sys.stdout.flush()
+    else:
+        write_rows(columns, (row for block in blocks for row in zip(*block, strict=True)), form)
+
+
+def _tsv(block: Block) -> str:
     """By columns, which is faster than `csv` and, unlike it before Python 3.13, quotes carriage returns."""
-    for batch in itertools.chain([[columns]], itertools.batched(rows, _BATCH)):
-        lines = map("\t".join, zip(*map(_tsv_column, zip(*batch, strict=True)), strict=True))
-        yield "\n".join(lines if len(columns) > 1 else (line or '""' for line in lines)) + "\n"
+    lines = map("\t".join, zip(*map(_tsv_column, block), strict=True))
+    return "\n".join(lines if len(block) > 1 else (line or '""' for line in lines)) + "\n"
 
 
 def _tsv_column(cells: Sequence[Any]) -> Iterable[str]:
     kinds = set(map(type, cells))
     if kinds == {int}:
-        return map(str, cells)
+        return map(repr, cells)
     if len(kinds) == 1 and is_fraction(cells[0]):
-        return map(score_text, cells)
+        return score_texts(cells)
     texts = cells if kinds == {str} else list(map(cell_text, cells))
-    if not _NEEDS_QUOTES.search("".join(texts)):
+    if not _needs_quotes("".join(texts)):
         return texts
-    return ('"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text for text in texts)
+    return ('"' + text.replace('"', '""') + '"' if _needs_quotes(text) else text for text in texts)
+
+
+def _needs_quotes(text: str) -> bool:
+    return "\t" in text or "\n" in text or "\r" in text or '"' in text
 
 
 def _jsonl(columns: Sequence[str], rows: Rows) -> Iterator[str]:

@@ -62,7 +62,7 @@ class RemoteSource:
     ) -> WordCandidates:
         """The index chooses documents by kNN and by their glosses, and their texts are read to rank them."""
         labels: _Labels = {}
-        near = self._nearest(vectors, filter, depth, labels)
+        near, _, _, describe = self._nearest(vectors, filter, depth, labels)
         if self._index.has_gloss(lang):
             shortened = (" ".join(text.split()[:_MOST_WORDS])[: 10 * _MOST_WORDS] for text in texts)
             for hits in self._index.matching(lang, shortened, filter, depth):
@@ -75,24 +75,23 @@ class RemoteSource:
         documents = [each or "" for each in self.find(filter.langs[0], [id for id, _, _ in labels])] or [""]
         postings = Postings.of(count_terms(documents), filter.langs[0])
         part = Part(postings, slice(None), np.array(list(map(bool, documents))), 0)
-        return WordCandidates(Nearest(near.handles, near.cosines), [part], near.describe)
+        return WordCandidates(near, [part], describe)
 
     def _nearest(self, vectors: Floats, filter: Filter, depth: int, labels: _Labels) -> Candidates:
         if filter.langs[0] not in self._holdings:
             held = ", ".join(self.languages) or "none"
             raise PseudoalignError(f"{self._index.name} has no vectors in {filter.langs[0]!r}. Its languages: {held}.")
         shape, kind = (len(vectors), depth), self.embedder.model.embedding.profile_type
-        cosines, profiles = np.full(shape, -np.inf, np.float32), np.zeros(shape, kind)
-        days, handles = np.zeros(shape, np.int32), np.zeros(shape, np.int64)
+        near = Nearest(np.zeros(shape, np.int64), np.full(shape, -np.inf, np.float32))
+        profiles, days = np.zeros(len(vectors) * depth, kind), np.zeros(len(vectors) * depth, np.int32)
         neutral = np.zeros((), kind)  # An index from before an upgrade has profiles of another layout.
         neutral["length"] = 1
         for row, hits in enumerate(self._index.nearest(((vector, filter) for vector in vectors), depth)):
-            filled = row, slice(len(hits))
-            cosines[filled], days[filled] = [hit.cosine for hit in hits], [hit.day for hit in hits]
+            near.rows[row, : len(hits)] = handles = _handles(hits, labels)
+            near.scores[row, : len(hits)], days[handles] = [hit.cosine for hit in hits], [hit.day for hit in hits]
             packed = (hit.profile if len(hit.profile) == kind.itemsize else neutral.tobytes() for hit in hits)
-            profiles[filled] = np.frombuffer(b"".join(packed), kind)
-            handles[filled] = _handles(hits, labels)
-        return Candidates(cosines, profiles, days, handles, partial(_describe, labels))
+            profiles[handles] = np.frombuffer(b"".join(packed), kind)
+        return Candidates(near, profiles, days, partial(_describe, labels))
 
     def undated(self, langs: Sequence[str]) -> int:
         return sum(holding.undated for lang, holding in self._holdings.items() if lang in langs)

@@ -137,7 +137,8 @@ def _text_batches(
 def _hits(source: CandidateSource, batch: Batch, k: int, explained: bool) -> Iterator[Hit]:
     model = source.embedder.model
     for ranked in _ranked(source, batch, k):
-        for place, number, lang, id, score, day, title in zip(*ranked, strict=True):
+        columns = ranked.queries, ranked.ranks, ranked.scores, *ranked.labels[:, ranked.documents]
+        for place, number, score, lang, id, title, day in zip(*(each.tolist() for each in columns), strict=True):
             query, why = batch.documents[place], None
             if explained:
                 why = (explain_words if batch.wordings else explain)(model, query, find_document(source, id, lang))
@@ -154,7 +155,7 @@ def _ranked(source: CandidateSource, batch: Batch, k: int) -> Iterator[Ranked]:
         if not wording.words:
             _log.warning("The query %r has no word to search for.", batch.documents[place].id[:80])
     for ranked, lost in rank_by_words(source, lang, batch.wordings, batch.embedded.vectors, batch.filter, k):
-        answered = set(ranked.queries)
+        answered = set(ranked.queries.tolist())
         for place, words in lost.items():
             name = batch.documents[place].id[:80]
             if place not in answered and len(words) == len(batch.wordings[place].words):

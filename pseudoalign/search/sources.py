@@ -36,12 +36,11 @@ type Describe = Callable[[Ints], tuple[list[str], list[str | None], list[int]]]
 
 
 class Candidates(NamedTuple):
-    """Arrays of queries × depth, nearest first. A cosine of -inf fills a row that is short."""
-
-    cosines: Floats
-    profiles: Profiles
+    near: Nearest
+    """Handles and cosines."""
+    profiles: Profiles | Column
     days: Ints
-    handles: Ints
+    """Both by handle."""
     describe: Describe
 
 
@@ -101,8 +100,8 @@ class EmbeddedSource:
 
     def candidates(self, vectors: Floats, filter: Filter, depth: int) -> Candidates:
         shelf = self.shelf(filter.langs[0])
-        rows, cosines = self._nearest(shelf, vectors, filter, depth)
-        return Candidates(cosines, Column(shelf, "profiles")[rows], shelf.days[rows], rows, partial(_describe, shelf))
+        near = self._nearest(shelf, vectors, filter, depth)
+        return Candidates(near, Column(shelf, "profiles"), shelf.days, partial(_describe, shelf))
 
     def word_candidates(
         self, lang: str, texts: Iterable[str], vectors: Floats, filter: Filter, depth: int

@@ -8,7 +8,7 @@ import click
 
 from ..elastic import es_option, index_option
 from ..options import EXISTING, name_value_pairs, workspace_argument
-from ..output import format_option, write_rows
+from ..output import format_option, write_columns, write_rows
 
 if TYPE_CHECKING:
     from pseudoalign.pairs.listing import Pair
@@ -88,7 +88,7 @@ def neighbors(workspace: "Workspace", form: str, **options: Any) -> None:
     """List every document's best matches: the pseudo-alignment."""
     from pseudoalign.search.neighbors import Neighbor
 
-    write_rows(Neighbor._fields, workspace.neighbors(**options), form)
+    write_columns(Neighbor._fields, workspace.neighbors(**options).blocks, form)
 
 
 @click.command()
