@@ -8,6 +8,8 @@ import click
 
 import pseudoalign_types
 
+from .startup import first_imports
+
 if TYPE_CHECKING:
     from pseudoalign.workspace import Workspace
 
@@ -53,7 +55,8 @@ def add_encoding_option(command: click.Command) -> None:
 
 
 def _open_workspace(context: click.Context, parameter: click.Parameter, path: Path) -> "Workspace":
-    from pseudoalign.workspace import Workspace
+    with first_imports():
+        from pseudoalign.workspace import Workspace
 
     from .progress import progress_bars
 

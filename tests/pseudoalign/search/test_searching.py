@@ -161,6 +161,22 @@ def test_a_search_starts_no_jvm_and_compiles_nothing(workspace):
     assert subprocess.check_output([sys.executable, "-c", script, workspace.path], text=True).strip() == "set()"
 
 
+def test_the_command_leaves_unused_parts_of_numpy_until_they_are_used(workspace):
+    script = (
+        "import gc, sys; from pseudoalign.cli.main import main; main(sys.argv[1:], standalone_mode=False);"
+        "print('unittest' in sys.modules, gc.isenabled()); from numpy.testing import assert_equal; assert_equal(1, 1)"
+    )
+    command = [sys.executable, "-c", script, "search", workspace.path, title(70)]
+    assert subprocess.check_output(command, text=True).splitlines()[-1] == "False True"
+
+
+def test_the_command_writes_the_neighbors_that_python_gives(workspace):
+    rows, found = run("neighbors", workspace.path, "--lang", "en", "-k", 20)[0], workspace.neighbors("en", k=20)
+    expected = [next(found), *found]
+    assert len(expected) > 7000
+    assert [[*row.values()] for row in rows] == [[*map(str, each[:-1]), f"{each.score:.6g}"] for each in expected]
+
+
 def test_approximate_neighbors_nearly_equal_exact_ones(workspace, monkeypatch):
     exact, built = set(map(itemgetter(1, 3), workspace.neighbors("en", k=3))), []
     monkeypatch.setattr(sources, "_EXACT", 0)
