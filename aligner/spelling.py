@@ -12,7 +12,7 @@ from anyascii import anyascii
 from pseudoalign_types import PAIR_MARK
 
 # In other scripts a combining mark is a vowel or a tone, which no writer leaves out.
-_ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}])\p{M}+")
+_ACCENT = regex.compile(r"\p{M}(?<=[\p{Latin}\p{Greek}\p{Cyrillic}].)\p{M}*")
 _IDEOGRAPH = regex.compile(r"[\p{Han}\p{Hangul}]")
 _LETTERS_IN_IDEOGRAPH = 3
 # Letters that languages and romanisations swap for one another.

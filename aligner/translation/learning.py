@@ -14,7 +14,7 @@ from aligner.spelling import stem
 from aligner.words.corpus import Corpus, runs, starts_of
 from pseudoalign_types import PAIR_MARK, TermCounts
 
-from .keys import STEM, WHOLE, Totals, keys_of, stems
+from .keys import STEM, WHOLE, Keys, Totals, keys_of
 from .postings import term_weights
 from .sounds import Sounds
 from .table import Table
@@ -44,7 +44,7 @@ class Side:
 
     def __init__(self, lang: str, texts: Sequence[Terms]) -> None:
         whole = Corpus.of(texts)
-        self.lang, self.terms, found = lang, whole.words, whole.tokens
+        self.keys, self.terms, found = Keys(whole.words, lang), whole.words, whole.tokens
         is_pair = np.array([PAIR_MARK in term for term in self.terms], bool)[found]
         at = np.flatnonzero(~is_pair)
         self.tokens, self.pairs = found[at], found[at + np.append(is_pair[1:], False)[at]]
@@ -52,9 +52,7 @@ class Side:
 
     def corpus(self, at: Ints, sizes: Ints, letters: int) -> Corpus:
         tokens = (self.pairs if letters == _LINK_LETTERS[0] else self.tokens)[at]
-        return Corpus(tokens, starts_of(sizes), self.terms).respelled(
-            stem(x, letters) for x in stems(self.terms, self.lang)
-        )
+        return Corpus(tokens, starts_of(sizes), self.terms).respelled(stem(x, letters) for x in self.keys.stems)
 
     def spread(self, at: Ints) -> csr_array:
         """Tokens × terms: a character stands for itself, and by half for each pair that it is in."""
@@ -67,17 +65,23 @@ class Side:
         return csr_array((values, (np.concatenate(rows), np.concatenate(columns))), shape=(len(at), len(self.terms)))
 
 
+def key_weights(counts: TermCounts, lang: str) -> Totals:
+    """How much each key that a table can hold weighs in these documents."""
+    keys = keys_of(counts.terms, lang, [level for _, level in _LEVELS])
+    return Totals.of(keys.ravel(), np.tile(term_weights(counts).sum(axis=0), len(keys)))
+
+
 def learn_tables(
     langs: tuple[str, str],
     examples: Sequence[Example],
     glossary: Sequence[Example],
-    counts: tuple[TermCounts, TermCounts],
+    totals: tuple[Totals, Totals],
 ) -> tuple[Table, Table]:
-    """For readers of the first language, and of the second. `counts` are those of all their documents."""
+    """For readers of the first language, and of the second. `totals` are the `key_weights` of all their documents."""
     a, b = Side(langs[0], [each.a for each in examples]), Side(langs[1], [each.b for each in examples])
     links = _count_links(a, b, np.array([example.weight for example in examples], np.float32))
     turned = [Example(entry.b, entry.a, entry.weight) for entry in glossary]
-    return _table(a, b, links, glossary, counts[1]), _table(b, a, links.T.tocsr(), turned, counts[0])
+    return _table(a, b, links, glossary, totals[1]), _table(b, a, links.T.tocsr(), turned, totals[0])
 
 
 def _count_links(a: Side, b: Side, weights: Floats) -> csr_array:
@@ -107,11 +111,11 @@ def _alike(a: Terms, b: Terms) -> csr_array:
     return csr_array((_ALIKE * np.append(strengths[strong], np.ones(len(same))), cells), shape=(len(a), len(b)))
 
 
-def _table(a: Side, b: Side, links: csr_array, glossary: Sequence[Example], counts: TermCounts) -> Table:
-    entries, found = [_given(glossary, a.lang, b.lang)], links.tocoo()
+def _table(a: Side, b: Side, links: csr_array, glossary: Sequence[Example], totals: Totals) -> Table:
+    entries, found = [_given(glossary, a.keys.lang, b.keys.lang)], links.tocoo()
     for word_level, term_level in _LEVELS:
-        words, rows = np.unique(keys_of(a.terms, a.lang, [word_level])[0], return_inverse=True)
-        terms, columns = np.unique(keys_of(b.terms, b.lang, [term_level])[0], return_inverse=True)
+        words, rows = np.unique(a.keys[word_level], return_inverse=True)
+        terms, columns = np.unique(b.keys[term_level], return_inverse=True)
         sums = coo_array((found.data, (rows[found.row], columns[found.col])), shape=(len(words), len(terms)))
         sums = sums.tocsr().tocoo()
         probabilities = sums.data / (np.bincount(sums.col, sums.data) + 1)[sums.col]
@@ -119,10 +123,8 @@ def _table(a: Side, b: Side, links: csr_array, glossary: Sequence[Example], coun
         kept = (probabilities > _LEAST_PROBABILITY) & (shares > _LEAST_SHARE)
         entries.append((words[sums.row[kept]], terms[sums.col[kept]], probabilities[kept] / len(_LEVELS)))
     words, terms, probabilities = map(np.concatenate, zip(*entries, strict=True))
-    keys = keys_of(counts.terms, b.lang, [level for _, level in _LEVELS])
-    totals = Totals.of(keys.ravel(), np.tile(term_weights(counts).sum(axis=0), len(keys)))
     expected = Totals.of(words, probabilities * totals[terms])
-    linked = Totals.of(keys_of(b.terms, b.lang, [WHOLE])[0], links.sum(axis=0))
+    linked = Totals.of(b.keys[WHOLE], links.sum(axis=0))
     order = np.argsort(words, kind="stable")
     return Table(words[order], terms[order], probabilities[order].astype(np.float32), expected, linked)
 

@@ -16,7 +16,7 @@ from aligner.hashes import Hashes, hash_terms
 from aligner.spelling import inflectable
 from pseudoalign_types import TermCounts
 
-from .keys import STEM, Totals, as_typed, keys_of
+from .keys import STEM, Keys, Totals, as_typed, keys_of
 from .postings import term_weights
 
 _MOST_WORDS, _MOST_FORMS = 50_000, 4
@@ -36,10 +36,12 @@ class Usage:
 
     @classmethod
     def fit(cls, counts: TermCounts, lang: str) -> Self:
-        weights, keys = term_weights(counts).sum(axis=0), keys_of(counts.terms, lang, [STEM])[0]
-        stems, order = Totals.of(keys, weights), np.argsort(-weights, kind="stable")
-        spellings = np.frombuffer("\n".join(_paradigms(counts.terms, keys, order, stems, lang)).encode(), np.uint8)
-        initials = Totals.of(hash_terms([term[:1] for term in as_typed(counts.terms)]), weights)
+        weights, forms = term_weights(counts).sum(axis=0), Keys(counts.terms, lang)
+        stems, order = Totals.of(forms[STEM], weights), np.argsort(-weights, kind="stable")
+        spellings = np.frombuffer(
+            "\n".join(_paradigms(counts.terms, forms[STEM], order, stems, lang)).encode(), np.uint8
+        )
+        initials = Totals.of(hash_terms([term[:1] for term in forms.typed]), weights)
         total = max(float(weights.sum()), 1)
         return cls(lang, stems, initials, spellings, total, total / counts.matrix.shape[0])
 

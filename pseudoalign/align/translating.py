@@ -12,7 +12,7 @@ from aligner.arrays import Floats, Ints, first_of_both, sample_rows
 from aligner.documents.fitting import Fit
 from aligner.documents.matching.routes import Route
 from aligner.documents.space import Collection, Pairings, pairs_between
-from aligner.translation.learning import LONGEST, Example, learn_tables
+from aligner.translation.learning import LONGEST, Example, key_weights, learn_tables
 from aligner.translation.table import Table
 from aligner.translation.usage import Usage, likeliest_languages
 from indexer.counting import count_terms
@@ -50,6 +50,7 @@ def learn_translations(
     def terms(lang: str, row: int) -> list[str]:
         return index_terms(shelves[lang].documents([row])[0].content[:_MOST_CHARACTERS])
 
+    totals = cache(lambda lang: key_weights(collections[lang].counts, lang))
     routes, tables = list(combinations(sorted(shelves), 2)), {}
     cells = np.clip(_ALL_CELLS / len(routes), _LEAST_CELLS, _CELLS)
     for done, (a, b) in enumerate(routes):
@@ -60,8 +61,7 @@ def learn_translations(
         found = (Example(terms(a, x), terms(b, y), w) for (x, y), w in zip(rows.tolist(), weights, strict=True))
         examples, entries = [*_within(cells, given), *_within(cells, found)], glossary.get((a, b), [])
         if examples or entries:
-            counts = collections[a].counts, collections[b].counts
-            tables[a, b], tables[b, a] = learn_tables((a, b), examples, entries, counts)
+            tables[a, b], tables[b, a] = learn_tables((a, b), examples, entries, (totals(a), totals(b)))
     return tables
 
 

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from aligner.translation.glosses import Glosser
 from aligner.translation.keys import as_typed
-from aligner.translation.learning import Example, learn_tables
+from aligner.translation.learning import Example, key_weights, learn_tables
 from aligner.translation.matcher import EXACT, Matcher
 from aligner.translation.postings import Dictionary, Postings, term_weights
 from aligner.translation.sounds import Sounds, shared_letters
@@ -77,7 +77,8 @@ def test_words_of_a_script_without_spaces_are_learnt_and_a_glossary_adds_its_own
     pairs = [(f"{a} {b}", words[a] + words[b]) for a in words for b in words if a != b]
     counts = count_terms(a for a, _ in pairs), count_terms(b for _, b in pairs)
     examples = [Example(index_terms(a), index_terms(b), 1) for a, b in pairs]
-    table, _ = learn_tables(("en", "zh"), examples, [Example(["volcano"], index_terms("火山"), 1)], counts)
+    totals = key_weights(counts[0], "en"), key_weights(counts[1], "zh")
+    table, _ = learn_tables(("en", "zh"), examples, [Example(["volcano"], index_terms("火山"), 1)], totals)
     asked, terms = ["rivers", "doctor", "volcano"], ["河+流", "医+生", "火+山", "学+校"]
     matcher = Matcher(asked, Usage.fit(counts[0], "en"), Usage.fit(counts[1], "zh"), table)
     assert matcher.weights(Dictionary.of(terms, "zh")).toarray().argmax(axis=1).tolist() == [0, 1, 2]
