@@ -53,7 +53,13 @@ def sample_rows(length: int, most: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(length, most, replace=False))
 
 
+def distinct[T: np.integer[Any]](values: NDArray[T]) -> NDArray[T]:
+    """`np.unique`, which by itself uses a hash table that is many times slower than a sort."""
+    ordered = np.sort(values, axis=None)
+    return np.delete(ordered, np.flatnonzero(ordered[1:] == ordered[:-1]))
+
+
 def first_of_both(pairs: Ints) -> Ints:
     """The places of the pairs that are the first to hold their left value, and the first to hold their right one."""
     left, right = (np.unique(side, return_index=True)[1] for side in pairs.T)
-    return np.intersect1d(left, right)
+    return np.intersect1d(left, right, assume_unique=True)

@@ -7,14 +7,19 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from threadpoolctl import ThreadpoolController
 
 from .arrays import Floats, slices
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+# In multiplications.
+_WORTH_THREADS, _WORTH_LOADING_NUMBA = 10**7, 10**9
 
 _controller = functools.cache(lambda with_scipy: ThreadpoolController())
 _worker = threading.local()
@@ -40,13 +45,17 @@ def for_each[K, R](work: Callable[[K], R], keys: Iterable[K]) -> dict[K, R]:
     return dict(zip(listed, in_parallel(work, listed), strict=True))
 
 
-def sparse_dot(sparse: csr_array, dense: Floats) -> Floats:
-    """`sparse @ dense` in float32, on every core."""
-    dense = np.ascontiguousarray(dense, np.float32)
-    if sparse.nnz < 20_000 or hasattr(_worker, "busy"):
-        return np.asarray(sparse @ dense, np.float32)
-    product = np.empty((sparse.shape[0], dense.shape[1]), np.float32)
+def sparse_dot(sparse: csr_array, dense: NDArray[Any]) -> Floats:
+    """`sparse @ dense` in float32, on every core. `dense` may hold int8."""
+    if sparse.nnz * dense.shape[1] < (_WORTH_THREADS if "numba" in sys.modules else _WORTH_LOADING_NUMBA):
+        return np.asarray(sparse @ dense.astype(np.float32, copy=False), np.float32)
+    from .products import add_sparse_dense
+
+    dense = np.ascontiguousarray(dense, np.int8 if dense.dtype == np.int8 else np.float32)
+    weights, columns = sparse.data.astype(np.float32), sparse.indices.astype(np.uint32)
+    starts, product = sparse.indptr.astype(np.int64), np.zeros((sparse.shape[0], dense.shape[1]), np.float32)
     in_parallel(
-        lambda rows: product.__setitem__(rows, sparse[rows] @ dense), slices(len(product), len(product) // 16 + 1)
+        lambda rows: add_sparse_dense(weights, columns, starts[rows.start :], dense, product[rows]),
+        slices(len(product), len(product) // 16 + 1),
     )
     return product

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, Ints, column_counts, row_numbers, with_values
+from aligner.arrays import Floats, Ints, column_counts, distinct, row_numbers, with_values
 from aligner.hashes import Hashes, hash_terms, look_up
 from aligner.neighbours.sparse import nearest_sparse
 from pseudoalign_types import PAIR_MARK, TermCounts
@@ -19,7 +19,7 @@ def word_counts(counts: TermCounts) -> tuple[Hashes, csr_array]:
     is_word = np.fromiter((PAIR_MARK not in term for term in counts.terms), np.bool_, len(counts.terms))
     used = is_word & (column_counts(counts.matrix) > 0)
     hashes = hash_terms(counts.terms)
-    vocabulary = np.unique(hashes[used])
+    vocabulary = distinct(hashes[used])
     return vocabulary, move_columns(counts.matrix, look_up(vocabulary, hashes), len(vocabulary))
 
 

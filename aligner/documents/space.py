@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from aligner.arrays import Bools, Floats, Ints, column_counts
+from aligner.hashes import look_up
 from pseudoalign_types import TermCounts
 
 from .terms.vocabulary import move_columns
@@ -24,7 +25,8 @@ def pairs_between(links: Pairings, a: str, b: str) -> Ints:
 
 
 def pairs_among(pairs: Ints, others: Ints) -> Bools:
-    return np.isin(pairs @ [1 << 32, 1], others @ [1 << 32, 1])
+    keys = [each[:, 0].astype(np.int64) << 32 | each[:, 1] for each in (pairs, others)]
+    return look_up(np.sort(keys[1]), keys[0]) >= 0
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from aligner.arrays import Floats, Ints
+from aligner.arrays import Floats, Ints, distinct
 from aligner.neighbours.top_k import places
 
 type Score = Callable[[Ints], Floats]
@@ -52,7 +52,7 @@ def belonging(labels: Ints, items: Ints, score: Score) -> Floats:
 
 def distinct_pairs(pairs: Ints) -> Ints:
     """Each pair of two different items once, the lower first."""
-    keys = np.unique(pair_keys(pairs[pairs[:, 0] != pairs[:, 1]]))
+    keys = distinct(pair_keys(pairs[pairs[:, 0] != pairs[:, 1]]))
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
 
 

@@ -25,6 +25,8 @@ from .topic_block import topic_points
 
 DIMENSIONS = 464
 MOST_GROUPS = 4096
+_ROUTES_AHEAD = 3
+"""A language keeps its kernel only if one of so many next routes will use it."""
 # Tuned on wiki-concepts and mlqa.
 _FINAL_RIDGE = 2.5
 _LEAST_TRUST = 0.15
@@ -92,6 +94,8 @@ def _mine_routes(training: Training, languages: Mapping[str, Language], progress
         hints = pairs_between(join_groups(training.known, sure, MOST_GROUPS).links(), a, b)
         known, refused = pairs_between(training.known, a, b), pairs_between(training.refused, a, b)
         mined[a, b] = mine(languages[a], languages[b], known, refused, hints)
+        for lang in languages.keys() - {lang for route in routes[done + 1 :][:_ROUTES_AHEAD] for lang in route}:
+            languages[lang].kernel.clear()
     return mined
 
 

@@ -17,7 +17,7 @@ from aligner.neighbours.dense import closest
 from aligner.parallel import in_parallel
 
 from .encoder_weight import encoder_weight
-from .held_out import HeldOut
+from .held_out import HeldOut, Kernel
 from .ridge import TfidfFeatures
 
 # A round's vectors have a dimension for each training pair. Fewer would be cheaper, but leaving a document out of a
@@ -32,6 +32,9 @@ _NUMBER_WEIGHT, _CLEAR_GAIN = 2.5, 1.5
 """Where two languages share little but numbers, those get this weight: if the first round then finds this many times
 as many pairs."""
 _SETTLED = 0.95
+"""The share of a round's mutual neighbours that the round before had too."""
+_EASY = 0.75
+"""When this share of the mutual neighbours is sure, there is enough to learn from, and the next round is the last."""
 _WANTED_PAIRS = 2048
 _TESTED_KNOWN = 256
 # Tuned on unrelated combinations of the corpora in docs/figures.md.
@@ -45,7 +48,7 @@ class Language:
         """`encoded` is an encoder's block, or has no columns."""
         self.collection, self.encoded = collection, encoded
         self.features, self.spelling = TfidfFeatures(collection.counts), Spelling(collection.counts)
-        self.wording = self.features.sketches()
+        self.wording, self.kernel = self.features.sketches(), Kernel(self.features)
 
     def __len__(self) -> int:
         return len(self.collection)
@@ -74,9 +77,9 @@ def mine(a: Language, b: Language, known: Ints, refused: Ints, hints: Ints) -> M
     def one_round(guesses: Ints, count: int, number_weight: float) -> Mined:
         pairs = np.vstack([known, guesses])
         trained = pairs[first_of_both(pairs)][:most]
-        learnt = in_parallel(lambda n: HeldOut((a, b)[n].features, trained[:, n], len((a, b)[n])), [0, 1])
+        learnt = in_parallel(lambda n: HeldOut((a, b)[n].kernel, trained[:, n]), [0, 1])
         weight = _encoder_weight(a, b, learnt, trained)
-        pools = [_pool(*each, weight) for each in zip((a, b), learnt, profiles(number_weight), trained.T, strict=True)]
+        pools = [_pool(*each, weight) for each in zip((a, b), learnt, profiles(number_weight), strict=True)]
         prior = fit_lag_prior(a.collection.days, b.collection.days, pairs)
         queries = np.union1d(sample_rows(len(a), count), known[:_TESTED_KNOWN, 0])
         return Mined(match(pools[0], pools[1], prior, known, refused, queries), number_weight, weight)
@@ -89,6 +92,7 @@ def mine(a: Language, b: Language, known: Ints, refused: Ints, hints: Ints) -> M
     settled = False
     for share in _GUESSES:
         earlier = mined.matches
+        settled = settled or len(earlier.sure()) >= _EASY * len(earlier.mutual)
         # Where few documents have a partner, it takes more queries. In the last round every document is one.
         enough = max(count, int(_WANTED_PAIRS / max(len(earlier.sure()) / count, 1 / 8)))
         count = len(a) if settled or not share else min(len(a), enough)
@@ -109,13 +113,13 @@ def worth_learning(matches: Matches, share: float = 0) -> Ints:
     return np.vstack([np.random.default_rng(0).permutation(sure), guesses[~pairs_among(guesses, sure)]])
 
 
-def _pool(language: Language, learnt: HeldOut, profiles: Profiles, trained: Ints, encoder_weight: float) -> Pool:
+def _pool(language: Language, learnt: HeldOut, profiles: Profiles, encoder_weight: float) -> Pool:
     def embed(rows: Ints) -> Embedded:
         return compose([learnt.vectors(rows), language.encoded[rows] * encoder_weight**0.5], profiles[rows])
 
-    own_columns = np.full(len(language), -1)
-    own_columns[trained] = np.arange(len(trained))
-    return Pool(*in_blocks(embed, len(language), learnt.block), language.collection.days, language.wording, own_columns)
+    return Pool(
+        *in_blocks(embed, len(language), learnt.block), language.collection.days, language.wording, learnt.places
+    )
 
 
 def _encoder_weight(a: Language, b: Language, learnt: list[HeldOut], trained: Ints) -> float:
@@ -131,6 +135,6 @@ def _confirms(a: Language, b: Language, pairs: Ints) -> bool:
         return False
     pairs = pairs[:_FEWEST_PAIRS]
     rivals = np.union1d(pairs[:, 1], sample_rows(len(b), MOST_QUERIES))
-    queries = HeldOut(a.features, pairs[:, 0], len(pairs)).vectors(pairs[:, 0])
-    best = rivals[closest(queries, HeldOut(b.features, pairs[:, 1], len(rivals)).vectors(rivals))]
+    queries = HeldOut(a.kernel, pairs[:, 0]).vectors(pairs[:, 0])
+    best = rivals[closest(queries, HeldOut(b.kernel, pairs[:, 1]).vectors(rivals))]
     return bool(np.count_nonzero(best == pairs[:, 1]) >= _LEAST_CONFIRMED)

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import inv
 from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, Ints, column_counts, sample_rows, scale_columns, slices, unit_rows, unit_sparse_rows
+from aligner.arrays import Floats, Ints, column_counts, sample_rows, scale_columns, slices, unit_sparse_rows
 from aligner.documents.terms.features import idf, subwords, term_weights, text_vectors
 from aligner.neighbours.sparse import dot_products
 from aligner.parallel import sparse_dot
@@ -36,11 +37,21 @@ class TfidfFeatures:
         mean = unit_sparse_rows(scale_columns(sample, weights)).sum(axis=0)[kept]
         self.mean = (mean / (np.linalg.norm(mean) + 1e-9)).astype(np.float32)
 
+    def __len__(self) -> int:
+        return int(self._prominence.shape[0])
+
     def features(self, rows: Ints) -> csr_array:
         return unit_sparse_rows(term_weights(self._prominence[rows]) @ self._of_terms)
 
-    def sketches(self) -> Floats:
-        """Documents × `_SKETCH`: a random projection of their features, less the mean direction, at unit length."""
+    def kernel(self, features: csr_array, postings: csr_array) -> Floats:
+        """Some texts × the documents of `postings`, with what all documents have in common projected out."""
+        kernel, along_mean = dot_products(features, postings), self.mean @ postings
+        for row, own in zip(kernel, features @ self.mean, strict=True):
+            row -= own * along_mean
+        return kernel
+
+    def sketches(self) -> NDArray[np.int8]:
+        """Documents × `_SKETCH`: a random projection of their features, less the mean direction."""
         signs = np.where(self.vocabulary & np.uint64(_SKETCH), -1, 1).astype(np.float32)
         hashed = csr_array(
             (signs, (self.vocabulary % np.uint64(_SKETCH)).astype(np.int32), np.arange(len(signs) + 1)),
@@ -48,9 +59,11 @@ class TfidfFeatures:
         )
         of_terms, mean = self._of_terms @ hashed, self.mean @ hashed
 
-        def sketch(rows: slice) -> Floats:
+        def sketch(rows: slice) -> NDArray[np.int8]:
             sums = (term_weights(self._prominence[rows]) @ of_terms).toarray()
-            return unit_rows(sums - np.outer(sums @ mean / (mean @ mean + 1e-9), mean)).astype(np.float16)
+            sums -= np.outer(sums @ mean / (mean @ mean + 1e-9), mean)
+            sums *= 127 / np.abs(sums).max(axis=1, keepdims=True, initial=1e-9)
+            return np.asarray(np.rint(sums), np.int8)
 
         return np.vstack([sketch(rows) for rows in slices(self._prominence.shape[0], 8192)])
 
@@ -59,9 +72,16 @@ class TfidfFeatures:
         return text_vectors(self._prominence[rows], self._of_terms, feature_vectors)
 
 
+def ridge_inverse(kernel: Floats, ridge: float | Floats = RIDGE) -> Floats:
+    """Uses up the square `kernel`."""
+    kernel[np.diag_indices_from(kernel)] += ridge
+    inverse: Floats = inv(kernel, overwrite_a=True, check_finite=False, assume_a="pos")
+    return inverse
+
+
 @dataclass(frozen=True)
 class Ridge:
-    """The regression in its dual form. What all documents have in common, their mean direction, is projected out."""
+    """The regression in its dual form."""
 
     postings: csr_array
     """Features × training documents."""
@@ -74,22 +94,9 @@ class Ridge:
     @classmethod
     def of(cls, language: TfidfFeatures, rows: Ints, ridge: float | Floats = RIDGE) -> "Ridge":
         features = language.features(rows)
-        postings, along_mean = features.T.tocsr(), features @ language.mean
-        kernel = dot_products(features, postings)
-        kernel -= np.outer(along_mean, along_mean)
-        kernel[np.diag_indices_from(kernel)] += ridge
-        return cls(
-            postings,
-            language.mean,
-            np.full(len(rows), ridge, np.float32)[:, None],
-            inv(kernel, overwrite_a=True, check_finite=False, assume_a="pos"),
-        )
-
-    def coefficients(self, features: csr_array) -> Floats:
-        """Each text as a weighted sum of the training documents."""
-        kernel = dot_products(features, self.postings)
-        kernel -= np.outer(features @ self.mean, self.mean @ self.postings)
-        return kernel @ self.inverse
+        postings = features.T.tocsr()
+        inverse = ridge_inverse(language.kernel(features, postings), ridge)
+        return cls(postings, language.mean, np.full(len(rows), ridge, np.float32)[:, None], inverse)
 
     def fitted(self, targets: Floats) -> Floats:
         """What the regression predicts for its own training documents."""

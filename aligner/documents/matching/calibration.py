@@ -86,9 +86,10 @@ def _best_slopes(matches: Floats, decoys: Floats, decoy_weights: Floats) -> Floa
 def _posteriors(scores: Floats, decoys: Floats, decoy_weights: Floats) -> Floats:
     grid = np.linspace(scores.min(), scores.max(), 256)
     # A logistic kernel, whose exponential tail allows for a false match better than any decoy seen.
-    distances = np.abs(grid[:, None] - decoys) / _BANDWIDTH
+    weights, edges = np.histogram(decoys, 512, weights=decoy_weights / decoy_weights.sum())
+    distances = np.abs(grid[:, None] - (edges[1:] + edges[:-1])[weights > 0] / 2) / _BANDWIDTH
     kernels = -distances - 2 * np.log1p(np.exp(-distances))
-    log_false = np.interp(scores, grid, logsumexp(kernels, b=decoy_weights / decoy_weights.sum() / _BANDWIDTH, axis=1))
+    log_false = np.interp(scores, grid, logsumexp(kernels, b=weights[weights > 0] / _BANDWIDTH, axis=1))
     true = np.where(scores > np.quantile(decoys, 0.97), 0.98, 0.001)
     for _ in range(60):
         share = (true.sum() + 0.5) / (len(true) + 1)

@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import logsumexp
 
-from aligner.arrays import Bools, Floats, Ints, sample_rows, slices
+from aligner.arrays import Bools, Floats, Ints, distinct, sample_rows, slices
 from aligner.documents.hubness import DAMPING, balance, heat_of
 from aligner.documents.profiles import Profiles, similarities
 from aligner.documents.terms.numbers import number_agreement
-from aligner.neighbours.ivf import nearest_approximately
+from aligner.neighbours.both_ways import nearest_both_ways
+from aligner.neighbours.ivf import nearest_approximately, worth_ivf
 from aligner.neighbours.top_k import Nearest, best_columns
 from aligner.parallel import in_parallel
 
@@ -33,8 +35,8 @@ class Pool:
     """Documents × d."""
     profiles: Profiles
     days: Ints
-    wording: Floats | None = None
-    """Documents × any d: unit vectors that tell which documents of this language are alike, if not `vectors`."""
+    wording: NDArray[np.int8] | None = None
+    """Documents × any d: vectors whose cosines tell which documents of this language are alike, if not `vectors`."""
     own_columns: Ints | None = None
     """For each document, the coordinate that stands for its own pair and was left at zero, or -1."""
 
@@ -77,11 +79,7 @@ class CandidateGraph:
         rows_a, rows_b = sample_rows(len(a.days), _RANDOM), sample_rows(len(b.days), _RANDOM)
         chance = np.broadcast_to(b.profiles[rows_b], (len(rows_a), len(rows_b)))
         self._heat = heat_of(similarities(a.profiles[rows_a], chance, a.vectors[rows_a] @ b.vectors[rows_b].T))
-        forward = _candidates(a, queries, b, prior, self._heat, _CELLS_FOR_PARTNERS)
-        # Each candidate costs a search the other way. A sample of queries can do with fewer.
-        everyone = len(queries) == len(a.days)
-        wanted = np.arange(len(b.days)) if everyone else np.unique(forward.rows[:, :3])
-        backward = _candidates(b, wanted, a, reversed_prior(prior), self._heat, _CELLS_FOR_RIVALS)
+        forward, wanted, backward = _search(a, b, prior, queries, self._heat)
         self._of_a, of_b = balance(forward, queries, backward, wanted, (len(a.days), len(b.days)))
         self._forward, self._backward = _Lists(queries, forward, of_b, b), _Lists(wanted, backward, self._of_a, a)
         self._usable = np.isfinite(self._forward.odds) & np.isin(self._forward.rows, wanted)
@@ -124,15 +122,22 @@ class CandidateGraph:
 
 
 def _likeness(pool: Pool, documents: Ints, others: Ints) -> tuple[Floats, Floats]:
-    """Two arrays of documents × k: how each of `others` agrees with that document in wording, and in numbers."""
-    vectors, numbers = pool.vectors if pool.wording is None else pool.wording, pool.profiles["numbers"]
+    """Two arrays of documents × k: how each of `others` agrees with that document in wording, and in numbers.
 
-    def block(rows: slice) -> Floats:
-        own, theirs = documents[rows, None], others[rows]
-        cosines = np.vecdot(vectors[theirs].astype(np.float32), vectors[own].astype(np.float32))
-        return np.stack([cosines, number_agreement(numbers[own], numbers[theirs])])
+    Numbers are compared only where the wording is that of the same matter.
+    """
+    from aligner.products import paired_cosines
 
-    wording, agreement = np.hstack(in_parallel(block, slices(len(documents), 256) or [slice(0)]))
+    vectors = np.ascontiguousarray(pool.vectors) if pool.wording is None else pool.wording
+    left, right = documents.astype(np.int64), others.astype(np.int64)
+    numbers, (wording, agreement) = pool.profiles["numbers"], np.zeros((2, *others.shape), np.float32)
+
+    def fill(rows: slice) -> None:
+        paired_cosines(vectors, left[rows], right[rows], wording[rows])
+        at, places = np.nonzero(wording[rows] > _SAME_MATTER)
+        agreement[rows][at, places] = number_agreement(numbers[left[rows][at]], numbers[right[rows][at, places]])
+
+    in_parallel(fill, slices(len(documents), 4096))
     return wording, agreement
 
 
@@ -145,12 +150,30 @@ def _same_matter(pool: Pool, documents: Ints, others: Ints) -> Bools:
     return same
 
 
-def _candidates(own: Pool, rows: Ints, other: Pool, prior: Floats, heat: float, cells: int) -> Nearest:
-    """With their log odds."""
-    queries = own.vectors if len(rows) == len(own.days) else own.vectors[rows]
-    found, scores = nearest_approximately(
-        queries, other.vectors, _DATED_DEPTH if prior.any() else _DEPTH, most_probed=cells
-    )
+def _search(a: Pool, b: Pool, prior: Floats, queries: Ints, heat: float) -> tuple[Nearest, Ints, Nearest]:
+    """The queries' candidates; the documents of `b` whose rivals matter; and their candidates."""
+    depth, back = _DATED_DEPTH if prior.any() else _DEPTH, reversed_prior(prior)
+    sizes = len(a.days), len(b.days)
+    wanted: Ints = np.arange(sizes[1])
+    everyone = len(queries) == sizes[0]
+    if everyone and not worth_ivf(*sizes) and not worth_ivf(*reversed(sizes)):
+        of_a, of_b = nearest_both_ways(a.vectors, b.vectors, depth)
+        return _rescored(a, queries, b, of_a, prior, heat), wanted, _rescored(b, wanted, a, of_b, back, heat)
+
+    def candidates(own: Pool, rows: Ints, other: Pool, prior: Floats, cells: int) -> Nearest:
+        vectors = own.vectors if len(rows) == len(own.days) else own.vectors[rows]
+        found = nearest_approximately(vectors, other.vectors, depth, most_probed=cells)
+        return _rescored(own, rows, other, found, prior, heat)
+
+    forward = candidates(a, queries, b, prior, _CELLS_FOR_PARTNERS)
+    # Each candidate costs a search the other way. A sample of queries can do with fewer.
+    wanted = wanted if everyone else distinct(forward.rows[:, :3])
+    return forward, wanted, candidates(b, wanted, a, back, _CELLS_FOR_RIVALS)
+
+
+def _rescored(own: Pool, rows: Ints, other: Pool, nearest: Nearest, prior: Floats, heat: float) -> Nearest:
+    """The best of the `nearest`, with their log odds."""
+    found, scores = nearest
     scores /= _lengths_left(own, rows[:, None], other, found) * _lengths_left(other, found, own, rows[:, None])
     for block in slices(len(rows), 4096):
         scores[block] = similarities(own.profiles[rows[block]], other.profiles.take(found[block]), scores[block])

@@ -1,12 +1,13 @@
 """What a term is made of: itself, and pieces of its spelling in its own script or in any."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, Ints, column_counts, with_values
+from aligner.arrays import Floats, Ints, column_counts, distinct, with_values
 from aligner.hashes import Hashes, hash_terms, look_up
 from aligner.parallel import sparse_dot
 from aligner.spelling import folded_spelling
@@ -31,7 +32,7 @@ class Features(NamedTuple):
 
     def own_matrix(self) -> tuple[Hashes, csr_array]:
         """The vocabulary of all these features, and the `matrix` for it."""
-        vocabulary = np.unique(self.hashes)
+        vocabulary = distinct(self.hashes)
         return vocabulary, self.matrix(vocabulary)
 
 
@@ -73,7 +74,7 @@ def term_weights(prominence: csr_array) -> csr_array:
     return with_values(prominence, np.sqrt(prominence.data))
 
 
-def text_vectors(prominence: csr_array, of_terms: csr_array, feature_vectors: Floats) -> Floats:
+def text_vectors(prominence: csr_array, of_terms: csr_array, feature_vectors: NDArray[Any]) -> Floats:
     """The sum of each text's features' vectors, by way of its terms' vectors: those are several times fewer.
 
     The shapes are texts × terms, terms × features and features × d.
