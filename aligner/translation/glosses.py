@@ -11,7 +11,7 @@ from aligner.spelling import inflectable, romanized
 from pseudoalign_types import PAIR_MARK, TermCounts, spelled
 
 from .matcher import Matcher
-from .postings import Dictionary, term_weights
+from .postings import Dictionary, posting_weights
 from .table import Table
 from .usage import Usage
 
@@ -32,7 +32,7 @@ class Glosser:
 
     def glosses(self, counts: TermCounts) -> list[str]:
         """The most telling words first, in all their forms, each repeated as far as it is likely and prominent."""
-        rows, weights = self._rows_of(counts.terms), term_weights(counts)
+        rows, weights = self._rows_of(counts.terms), posting_weights(counts)
         expected, words = csr_array(weights @ self._meanings[rows]), self._paradigms
         expected.data = expected.data.round(3)
         expected.data[expected.data < _LEAST_WEIGHT] = 0

@@ -15,7 +15,7 @@ from aligner.words.corpus import Corpus, runs, starts_of
 from pseudoalign_types import PAIR_MARK, TermCounts
 
 from .keys import STEM, WHOLE, Keys, Totals, keys_of
-from .postings import term_weights
+from .postings import posting_weights
 from .sounds import Sounds
 from .table import Table
 
@@ -68,7 +68,7 @@ class Side:
 def key_weights(counts: TermCounts, lang: str) -> Totals:
     """How much each key that a table can hold weighs in these documents."""
     keys = keys_of(counts.terms, lang, [level for _, level in _LEVELS])
-    return Totals.of(keys.ravel(), np.tile(term_weights(counts).sum(axis=0), len(keys)))
+    return Totals.of(keys.ravel(), np.tile(posting_weights(counts).sum(axis=0), len(keys)))
 
 
 def learn_tables(

@@ -21,7 +21,7 @@ _PROMINENCE = 4
 LENGTH_SLOPE = 0.75
 
 
-def term_weights(counts: TermCounts) -> csr_array:
+def posting_weights(counts: TermCounts) -> csr_array:
     """Texts × terms: a count, and more for the title and the start. Tuned on lanka-hiru."""
     weights = np.minimum(counts.matrix.data + _PROMINENCE * counts.prominence.data, 60_000)
     return with_values(counts.matrix, weights.astype(np.float16))
@@ -61,7 +61,7 @@ class Postings:
 
     @classmethod
     def of(cls, counts: TermCounts, lang: str) -> Self:
-        weights = term_weights(counts)
+        weights = posting_weights(counts)
         inverted = weights.tocsc()
         documents = inverted.indices.astype(np.min_scalar_type(weights.shape[0]))
         dictionary = Dictionary.of(counts.terms, lang)

@@ -17,7 +17,7 @@ from aligner.spelling import inflectable
 from pseudoalign_types import TermCounts
 
 from .keys import STEM, Keys, Totals, as_typed, keys_of
-from .postings import term_weights
+from .postings import posting_weights
 
 _MOST_WORDS, _MOST_FORMS = 50_000, 4
 _LEAST_CORRECTED, _TWO_SLIPS = 5, 9
@@ -36,7 +36,7 @@ class Usage:
 
     @classmethod
     def fit(cls, counts: TermCounts, lang: str) -> Self:
-        weights, forms = term_weights(counts).sum(axis=0), Keys(counts.terms, lang)
+        weights, forms = posting_weights(counts).sum(axis=0), Keys(counts.terms, lang)
         stems, order = Totals.of(forms[STEM], weights), np.argsort(-weights, kind="stable")
         spellings = np.frombuffer(
             "\n".join(_paradigms(counts.terms, forms[STEM], order, stems, lang)).encode(), np.uint8

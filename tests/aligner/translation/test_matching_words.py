@@ -9,7 +9,7 @@ from aligner.translation.glosses import Glosser
 from aligner.translation.keys import as_typed
 from aligner.translation.learning import Example, key_weights, learn_tables
 from aligner.translation.matcher import EXACT, Matcher
-from aligner.translation.postings import Dictionary, Postings, term_weights
+from aligner.translation.postings import Dictionary, Postings, posting_weights
 from aligner.translation.sounds import Sounds, shared_letters
 from aligner.translation.usage import Usage, likeliest_languages
 from indexer.counting import count_terms
@@ -53,7 +53,7 @@ def test_postings_sum_as_the_product_of_matrices_does(texts, rows):
     counts, rows = count_terms(texts), np.array(rows, int)
     mixes = np.random.default_rng(0).integers(0, 3, (3, len(counts.terms))).astype(np.float32)
     sums = Postings.of(counts, "en").sums(csr_array(mixes), rows)
-    assert np.allclose(sums, mixes[rows] @ term_weights(counts).toarray().T)
+    assert np.allclose(sums, mixes[rows] @ posting_weights(counts).toarray().T)
 
 
 @given(names, st.lists(names, min_size=1, max_size=3), st.booleans())
