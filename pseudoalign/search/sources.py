@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 # Up to here, probing enough cells for a list of a hundred takes as long as an exact search.
 _EXACT = 65_536
-_DEEPEST_PROBED = 512
+_DEEPEST_PROBED = 500
 """The time to keep a list in order grows with the square of its length."""
 _MOST_COPIED = 4096
 
