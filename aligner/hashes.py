@@ -21,3 +21,20 @@ def look_up(vocabulary: Ints, hashes: Ints) -> Ints:
         return np.full(len(hashes), -1)
     places = np.minimum(np.searchsorted(vocabulary, hashes), len(vocabulary) - 1)
     return np.where(vocabulary[places] == hashes, places, -1)
+
+
+def scrambled(numbers: Ints) -> Hashes:
+    """A hash of each number."""
+    mixed = numbers.astype(np.uint64)
+    mixed *= np.uint64(0x9E3779B97F4A7C15)
+    mixed ^= mixed >> np.uint64(29)
+    mixed *= np.uint64(0xBF58476D1CE4E5B9)
+    return mixed
+
+
+def combined(first: Ints, *more: Ints | np.uint64) -> Hashes:
+    """A hash of each row of some columns."""
+    mixed = scrambled(first)
+    for column in more:
+        mixed = scrambled((mixed ^ mixed >> np.uint64(32)) + column.astype(np.uint64, copy=False))
+    return mixed

@@ -64,10 +64,12 @@ def scratch_name(connection: Connection) -> Iterator[str]:
 def publishing(url: str, connection: Connection) -> None:
     """Both start from the same documents and vectors in memory, and end with a searchable index of one mapping."""
     source = PublishedDocuments(Store(aligned("lanka-hiru", "en", "si").path).snapshot(), (), no_progress)
-    entries, client = list(source()), Elasticsearch(url, request_timeout=300)
+    catalogue, client = source.catalogue(), Elasticsearch(url, request_timeout=300)
+    entries = list(catalogue.entries(np.arange(len(catalogue.digests))))
+    catalogue = catalogue._replace(entries=lambda places: [entries[place] for place in places])
 
     def ours(name: str) -> None:
-        publish(connection, name, lambda: entries, model="benchmark", dimensions=source.dimensions)
+        publish(connection, name, catalogue, model="benchmark", dimensions=source.dimensions)
 
     def peer(name: str) -> None:
         client.indices.create(index=name, mappings={"properties": published_properties(source.dimensions)})

@@ -38,7 +38,7 @@ class Custom(NamedTuple):
         properties = mappings.get("properties", {})
         if not (isinstance(properties, dict) and all(isinstance(how, dict) for how in properties.values())):
             raise PseudoalignError('In an index definition, "properties" holds an object for each field.')
-        searched = (name for name in (*searched_properties(0), "fields") if name in properties)
+        searched = (name for name in (*searched_properties(0), "fields", "batch") if name in properties)
         for name in (
             *(name for name in _OUR_SETTINGS if name in settings),
             *(name for name in _OUR_MAPPINGS if name in mappings),

@@ -106,6 +106,7 @@ def gloss_properties(langs: Iterable[str]) -> Json:
 def published_properties(dimensions: int) -> Json:
     keyword, number, text = {"type": "keyword"}, {"type": "float"}, {"type": "text"}
     return searched_properties(dimensions) | {
+        "batch": {"type": "long"},
         "title": text,
         "text": text,
         # One mapping whatever the names and types, so that no two documents can clash.
@@ -172,7 +173,7 @@ def document_id(key: Key) -> str:
 
 
 def digest(content: bytes) -> int:
-    """48 bits, which are exact in a double: a `sum` aggregation then checks a whole index."""
+    """48 bits, which are exact in a double."""
     return xxh3_64_intdigest(content) >> 16
 
 

@@ -110,7 +110,7 @@ class _Objects:
         return {"type": "index-pattern", "id": f"pseudoalign-{self._alias}-view", "name": name}
 
     def data_view(self, dates: Dates | None) -> Json:
-        hidden = [{"value": name} for name in ("vector", "evidence", "digest", "gloss.*")]
+        hidden = [{"value": name} for name in ("vector", "evidence", "digest", "batch", "gloss.*")]
         attributes = {"title": self._alias, "name": f"{self._alias} (pseudoalign)", "sourceFilters": _text(hidden)}
         as_day = {"id": "date", "params": {"pattern": "YYYY-MM-DD", "timezone": "UTC"}}
         attributes["fieldFormatMap"] = _text({"date": as_day, "day": as_day})

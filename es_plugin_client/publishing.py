@@ -11,7 +11,7 @@ import re
 import secrets
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -22,17 +22,9 @@ from pseudoalign_types import PseudoalignError
 from . import bulk
 from .connection import Connection, ElasticsearchError, Json, path
 from .definition import Custom, Existing, index_body, merged, our_mappings
-from .fields import (
-    FORMAT,
-    GLOSS,
-    OWN,
-    PublishedDocument,
-    digest,
-    document_id,
-    line,
-    published_source,
-)
-from .reading import count, pages, refresh, search
+from .differences import Catalogue, Differences
+from .fields import FORMAT, GLOSS, OWN, digest
+from .reading import count, refresh, search
 
 _NAME = re.compile(r'[^-_+.\\/*?"<>|\s,#:][^\\/*?"<>|\s,#:]*')
 _ROUNDS = 3
@@ -64,7 +56,7 @@ def check_alias(alias: str) -> None:
 def publish(
     connection: Connection,
     alias: str,
-    entries: Callable[[], Iterable[PublishedDocument]],
+    catalogue: Catalogue,
     *,
     model: str,
     dimensions: int,
@@ -73,7 +65,7 @@ def publish(
     gloss: Sequence[str] = (),
     on_start: Callable[[], object] = lambda: None,
 ) -> Publication:
-    """Make `alias` hold exactly `entries()`, embedded by the model whose fingerprint is `model`.
+    """Make `alias` hold exactly the catalogue's documents, embedded by the model whose fingerprint is `model`.
 
     Without `shards` or `custom`, a new index is like the one it replaces. `on_start` is called before the first write.
     """
@@ -89,14 +81,14 @@ def publish(
         serving = publisher.serving()
         if not is_new and serving != publisher.index:
             refresh(connection, publisher.index)  # Shows how far an interrupted run got.
-        documents, sent = publisher.fill(entries)
+        sent = publisher.fill(catalogue)
         publisher.switch(serving)
     except ElasticsearchError as error:
         if error.status == 404 and not publisher.holds():
             raise PseudoalignError(f"Another `publish` to {alias} took over, so this one stopped.") from error
         raise
     spared = publisher.clean_up()
-    switched = serving != publisher.index
+    documents, switched = len(catalogue.digests), serving != publisher.index
     return Publication(publisher.index, documents, sent["added"], sent["changed"], sent["deleted"], switched, spared)
 
 
@@ -204,13 +196,13 @@ class _Publisher:
     def holds(self) -> bool:
         return any(self._writer in index.aliases for index in self.indices().values())
 
-    def fill(self, entries: Callable[[], Iterable[PublishedDocument]]) -> tuple[int, Counter[str]]:
-        """Send what differs, until the index holds exactly the entries. Returns their number, and what was sent."""
-        sent: Counter[str] = Counter()
+    def fill(self, catalogue: Catalogue) -> Counter[str]:
+        """Send what differs, until the index holds exactly the catalogue's documents. Returns what was sent."""
+        differences = Differences(self.connection, self._writer, self._gloss, self._page)
+        documents, checksum = len(catalogue.digests), catalogue.digests.sum(dtype=float)
         # The refresh also brings to light whatever an interrupted run wrote, so one round may not be enough.
         for _ in range(_ROUNDS):
-            expected: Counter[str] = Counter()
-            actions = _differences(entries(), self._digests(), expected, sent)
+            actions = differences.actions(catalogue)
             # Without `require_alias`, a publisher that has lost its alias would create an index of that name.
             for failure in bulk.write(self.connection, path(self._writer, "_bulk"), actions, require_alias="true"):
                 raise failure.error()
@@ -218,25 +210,12 @@ class _Publisher:
             totals = {"size": 0, "track_total_hits": True, "aggs": {"digests": {"sum": {"field": "digest"}}}}
             found = search(self.connection, self._writer, totals)
             held, digests = found["hits"]["total"]["value"], found["aggregations"]["digests"]["value"]
-            if held == expected["documents"] and math.isclose(digests, expected["digests"], rel_tol=1e-14):
-                return held, sent
+            if held == documents and math.isclose(digests, checksum, rel_tol=1e-14):
+                return differences.sent
         raise PseudoalignError(
             f"{self.index} still differs from the workspace after {_ROUNDS} rounds: it holds {held:,} documents "
-            f"for {expected['documents']:,}. Is something else, such as an ingest pipeline, writing to it?"
+            f"for {documents:,}. Is something else, such as an ingest pipeline, writing to it?"
         )
-
-    def _digests(self) -> dict[str, int | None]:
-        """None for a document that has lost its gloss, as an update by someone else makes it."""
-        glossed = [{"exists": {"field": f"{GLOSS}.{lang}", "_name": GLOSS}} for lang in self._gloss[:1]]
-        query = {"bool": {"must": {"match_all": {}}, "should": glossed}}
-        body = {"_source": False, "docvalue_fields": ["digest"], "query": query}
-        return {
-            hit["_id"]: None
-            if glossed and "matched_queries" not in hit
-            else hit.get("fields", {}).get("digest", [None])[0]
-            for hits in pages(self.connection, self._writer, body, size=self._page)
-            for hit in hits
-        }
 
     def switch(self, old: str | None) -> None:
         actions: list[Json] = []
@@ -297,22 +276,3 @@ class _Publisher:
             raise ElasticsearchError(
                 f"Not every node confirmed a change to the aliases of {self.alias}. Publish again."
             )
-
-
-def _differences(
-    entries: Iterable[PublishedDocument], stored: dict[str, int | None], expected: Counter[str], sent: Counter[str]
-) -> Iterator[bulk.Action]:
-    """The actions that turn `stored`, a digest for each `_id`, into `entries`. Tallies as it goes."""
-    for entry in entries:
-        source, key = line(published_source(entry)), entry.document.key
-        name, wanted = document_id(key), digest(source)
-        expected["documents"] += 1
-        expected["digests"] += wanted
-        change = "changed" if name in stored else "added"
-        if stored.pop(name, None) != wanted:
-            sent[change] += 1
-            lines = b'%b{"digest":%d,%b' % (line({"index": {"_id": name}}), wanted, source[1:])
-            yield bulk.Action(f"the {key.lang} document {key.id[:100]!r}", lines)
-    for name in stored:
-        sent["deleted"] += 1
-        yield bulk.Action(f"the deletion of {name!r}", line({"delete": {"_id": name}}))

@@ -7,6 +7,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from aligner.arrays import Floats, Ints, distinct
+from aligner.hashes import scrambled
 from aligner.neighbours.top_k import places
 
 type Score = Callable[[Ints], Floats]
@@ -90,6 +91,4 @@ def _means(owners: Ints, values: Floats, count: int) -> Floats:
 
 def _scrambled(numbers: Ints) -> Ints:
     """A repeatable random order. Among equals, such as copies, many pairs then choose each other at once."""
-    mixed = numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
-    return np.asarray(mixed >> np.uint64(33), np.int64)
+    return (scrambled(numbers) >> np.uint64(33)).astype(np.int64)

@@ -38,8 +38,10 @@ def publish(
 ) -> Publication:
     check_alias(index)
     custom = None if definition is None else _custom(definition)
-    snapshot = store.snapshot().verified()
-    model = snapshot.require_model().fingerprint
+    snapshot = store.snapshot()
+    model = snapshot.verified_model().fingerprint
+    if model not in snapshot.commit.published.values():
+        snapshot.verified()  # All of it will be sent, so damage should show before an index is made.
     if not snapshot.shelves:
         raise PseudoalignError(f"{store.path} holds no documents, so {index} is left as it is.")
     if shards is not None and shards < 1:
@@ -51,7 +53,7 @@ def publish(
         done = publishing.publish(
             connection,
             index,
-            documents,
+            documents.catalogue(),
             model=model,
             dimensions=documents.dimensions,
             shards=shards,
@@ -66,7 +68,9 @@ def publish(
         *(f"{count:,}" for count in (done.added, done.changed, done.deleted)),
     )
     if documents.without_vector:
-        _log.warning("Without a vector, having no known word or language: %s.", f"{documents.without_vector:,}")
+        _log.warning(
+            "Sent without a vector, having no known word or language: %s.", f"{len(documents.without_vector):,}"
+        )
     if done.spared:
         _log.warning("Not deleted, as another alias leads there: %s.", ", ".join(done.spared))
     return done

@@ -153,6 +153,12 @@ class Segment:
             return self.arrays[name][places[0] : places[-1] + 1]
         return self.arrays[name][places]
 
+    def id_hashes(self) -> Array:
+        """Of the live documents."""
+        hashes = np.empty(self.stored, np.uint64)
+        hashes[self.arrays["id_places"]] = self.arrays["id_hashes"]
+        return hashes[self.live]
+
     def strings(self, name: str, places: Array) -> list[str]:
         return unpack_strings(self.arrays, name, places)
 

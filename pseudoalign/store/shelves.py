@@ -57,6 +57,10 @@ class Shelf:
         """Unique to each version of a document in this workspace, and never reused."""
         return Column(self, "serials")[:]
 
+    def digests(self) -> tuple[Array, Array]:
+        """For each row, a hash of the id and one of all else."""
+        return np.concatenate([segment.id_hashes() for segment in self.segments]), Column(self, "digests")[:]
+
     def ids(self, rows: Rows = None) -> list[str]:
         return self._gather(rows, lambda segment, places: segment.strings("ids", places))
 

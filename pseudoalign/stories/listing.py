@@ -56,7 +56,7 @@ def list_stories(snapshot: Snapshot, wanted: Wanted) -> list[Story]:
     dates = (map(date_of, days.tolist()) for days in (np.minimum(first, last), last))
     sizes = np.bincount(members.which[passing], minlength=count).tolist()
     titles = _titles(snapshot, members, wanted.lang)
-    stories = list(map(Story, members.ids.tolist(), sizes, members.languages(passing), *dates, titles))
+    stories = list(map(Story, members.ids.tolist(), sizes, members.languages(members.present(passing)), *dates, titles))
     return [stories[place] for place in order.tolist()]
 
 

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from aligner.arrays import Bools, Ints
-from aligner.neighbours.top_k import places
 from aligner.stories.archive import Table
 from pseudoalign.store.clocks import instants
 from pseudoalign.store.packs import Array
@@ -22,12 +21,18 @@ _OPENING = 100
 class Members:
     """Arrays with a value for each document, language by language. `which` is the place of its story in `ids`."""
 
-    def __init__(self, snapshot: Snapshot, memberships: Mapping[str, Memberships], ids: Ints) -> None:
-        """`ids` rise."""
-        self.ids, self.shelves = ids, [snapshot.shelves[lang] for lang in memberships]
-        self._rows = rows = [np.flatnonzero(np.isin(each.stories, ids)) for each in memberships.values()]
+    def __init__(self, snapshot: Snapshot, memberships: Mapping[str, Memberships], ids: Ints | None = None) -> None:
+        """`ids` rise. None is all stories."""
+        self.shelves = [snapshot.shelves[lang] for lang in memberships]
+        self._rows = rows = [
+            np.arange(len(each.stories)) if ids is None else np.flatnonzero(np.isin(each.stories, ids))
+            for each in memberships.values()
+        ]
         self.langs, self.rows = np.repeat(np.arange(len(rows)), list(map(len, rows))), np.concatenate(rows)
-        self.which = np.searchsorted(ids, self.column(lambda shelf: memberships[shelf.lang].stories))
+        stories = self.column(lambda shelf: memberships[shelf.lang].stories)
+        found = np.unique(stories, return_inverse=True) if ids is None else (ids, np.searchsorted(ids, stories))
+        self.ids: Ints = found[0]
+        self.which: Ints = found[1]
         self.confidence = self.column(lambda shelf: memberships[shelf.lang].confidence)
 
     def column(self, of_shelf: Callable[[Shelf], Table]) -> Array:
@@ -56,18 +61,24 @@ class Members:
     def in_language(self, lang: str) -> Bools:
         return np.array([shelf.lang == lang for shelf in self.shelves])[self.langs]
 
-    def languages(self, counted: Bools) -> list[tuple[str, ...]]:
-        """For each story, those of the members that are `counted`."""
+    def present(self, counted: Bools) -> Bools:
+        """Stories × languages: which have a member that is `counted`."""
         present = np.zeros((len(self.ids), len(self.shelves)), bool)
         present[self.which[counted], self.langs[counted]] = True
+        return present
+
+    def languages(self, present: Bools) -> list[tuple[str, ...]]:
+        """For some rows of `present`."""
         kinds, kind = np.unique(present.view(f"V{len(self.shelves)}").ravel(), return_inverse=True)
         named = [tuple(s.lang for s, has in zip(self.shelves, bytes(each), strict=True) if has) for each in kinds]
         return [named[each] for each in kind.tolist()]
 
     def central(self, lang: str) -> Ints:
-        """For each story, the member that is surest to belong: one in `lang` if there is any."""
-        first = np.flatnonzero(places(self.which, self.in_language(lang).astype(int), self.confidence) == 0)
-        return first[np.argsort(self.which[first])]
+        """For each story, the member that is surest to belong: one in `lang` if there is any. Of equals, the first."""
+        sure, last = self.confidence.astype(np.float32).view(np.int32).astype(np.int64), len(self.which) - 1
+        best = np.zeros(len(self.ids), np.int64)
+        np.maximum.at(best, self.which, (self.in_language(lang) << 30 | sure) << 32 | np.arange(last, -1, -1))
+        return last - (best & 0xFFFFFFFF)
 
     def headlines(self, members: Ints) -> list[str]:
         return self.gather(members, _headlines)

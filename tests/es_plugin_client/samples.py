@@ -6,8 +6,9 @@ import zlib
 import numpy as np
 
 from es_plugin_client.connection import Connection, Json, path
+from es_plugin_client.differences import DIGEST_BITS, Catalogue
 from es_plugin_client.enriching import RecordEmbedder
-from es_plugin_client.fields import PublishedDocument, StoredVector
+from es_plugin_client.fields import PublishedDocument, StoredVector, digest, document_id, line, published_source
 from es_plugin_client.publishing import Publication, publish
 from es_plugin_client.reading import pages
 from es_plugin_client.versions import Version
@@ -33,10 +34,20 @@ def entries(count: int = 60, seed: int = 0) -> list[PublishedDocument]:
     return made
 
 
+def catalogue_of(wanted: list[PublishedDocument]) -> Catalogue:
+    """Some batches hold several documents, and some one."""
+    return Catalogue(
+        np.array([zlib.crc32(document_id(entry.document.key).encode()) % 40 for entry in wanted], int),
+        np.array([digest(line(published_source(entry))) % 2**DIGEST_BITS for entry in wanted], int),
+        lambda places: [wanted[place].document.key for place in places],
+        lambda places: [wanted[place] for place in places],
+    )
+
+
 def put(
     connection: Connection, alias: str, wanted: list[PublishedDocument], model: str = "a", **options
 ) -> Publication:
-    return publish(connection, alias, lambda: wanted, model=model, dimensions=DIMENSIONS, **options)
+    return publish(connection, alias, catalogue_of(wanted), model=model, dimensions=DIMENSIONS, **options)
 
 
 def sources(connection: Connection, index: str) -> dict[str, Json]:

@@ -13,7 +13,16 @@ from es_plugin_client.publishing import publish
 from es_plugin_client.reading import Slice, count
 from es_plugin_client.searching import VectorIndex
 from pseudoalign_types import Filter, PseudoalignError
-from tests.es_plugin_client.samples import DIMENSIONS, aliases, embedder, entries, put, story, unit_vectors
+from tests.es_plugin_client.samples import (
+    DIMENSIONS,
+    aliases,
+    catalogue_of,
+    embedder,
+    entries,
+    put,
+    story,
+    unit_vectors,
+)
 
 QUERY = [(unit_vectors(1)[0], Filter(("en",)))]
 
@@ -59,8 +68,10 @@ def test_a_node_going_down_fails_reads_and_its_restart_only_delays_a_publish(clu
         cluster.wait()
         sharded, stopped, outcome = VectorIndex(hasty, "news-sharded"), threading.Event(), []
 
-        def stopping_halfway():
-            for row, entry in enumerate(entries(200)):
+        catalogue = catalogue_of(entries(200))
+
+        def stopping_halfway(places):
+            for row, entry in enumerate(catalogue.entries(places)):
                 if row == 100 and not stopped.is_set():
                     cluster.second.kill()
                     stopped.set()
@@ -68,9 +79,8 @@ def test_a_node_going_down_fails_reads_and_its_restart_only_delays_a_publish(clu
 
         def publish_through_the_second_node():
             with Connection(cluster.second_url, patience=240, environ=cluster.environ("publisher")) as connection:
-                outcome.append(
-                    publish(connection, "news-restarted", stopping_halfway, model="b", dimensions=DIMENSIONS)
-                )
+                stopping = catalogue._replace(entries=stopping_halfway)
+                outcome.append(publish(connection, "news-restarted", stopping, model="b", dimensions=DIMENSIONS))
 
         (thread := threading.Thread(target=publish_through_the_second_node, daemon=True)).start()
         assert stopped.wait(120)

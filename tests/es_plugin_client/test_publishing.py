@@ -6,15 +6,16 @@ import numpy as np
 import orjson
 import pytest
 
-from es_plugin_client import bulk
+from es_plugin_client import bulk, differences
 from es_plugin_client.connection import Connection, path
 from es_plugin_client.existing import records
 from es_plugin_client.fields import Counterpart, PublishedDocument, StoredVector
+from es_plugin_client.publishing import publish
 from es_plugin_client.reading import count, search
 from es_plugin_client.searching import VectorIndex
 from pseudoalign_types import Document, PseudoalignError
 from tests.es_plugin_client.proxy import refusal
-from tests.es_plugin_client.samples import DIMENSIONS, aliases, entries, put, sources, unit_vectors
+from tests.es_plugin_client.samples import DIMENSIONS, aliases, catalogue_of, entries, put, sources, unit_vectors
 
 
 @pytest.fixture(autouse=True)
@@ -68,6 +69,20 @@ def test_an_update_sends_only_what_differs_and_equals_a_fresh_publish(node, name
     put(node, f"{name}-fresh", wanted)
     assert sources(node, name) == sources(node, f"{name}-fresh")
     assert put(node, name, wanted)[2:5] == (0, 0, 0)
+
+
+def test_only_the_batches_that_differ_are_looked_into(node, name, monkeypatch):
+    monkeypatch.setattr(differences, "_BUCKETS", 7)
+    wanted, looked_into = entries(200), []
+    put(node, name, wanted)
+    before = sources(node, name)
+    for id, source in (("stray", {"text": "not ours"}), ("copy", before["en:1"]), ("en:2", {"text": "overwritten"})):
+        node.request("PUT", path(name, "_doc", id), source, refresh="true")
+    catalogue = catalogue_of(wanted)
+    spying = catalogue._replace(keys=lambda places: looked_into.extend(places) or catalogue.keys(places))
+    assert publish(node, name, spying, model="a", dimensions=DIMENSIONS)[1:5] == (200, 0, 1, 2)
+    assert sources(node, name) == before
+    assert set(catalogue.batches[looked_into]) == {before[id]["batch"] for id in ("en:1", "en:2")}
 
 
 def test_a_reader_sees_one_whole_state_or_the_other(node, name):
