@@ -41,7 +41,7 @@ def test_the_gaps_are_named_by_key_words_in_the_readers_language(archive):
         for number, english in zip(FOREIGN, news("en", FOREIGN, kept=1), strict=True)
         for word in told[number].strip("[]").split(", ")
     ]
-    assert sum(right) >= 0.4 * len(right) >= 20
+    assert sum(right) >= 0.85 * len(right) >= 45
 
 
 def test_the_title_is_in_the_readers_language(archive):
