@@ -8,7 +8,7 @@ import math
 import mmap
 import os
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,18 +47,22 @@ class Contents:
     @cached_property
     def arrays(self) -> Arrays:
         """Read-only. Raises ValueError if the file is no whole pack."""
-        from ast import literal_eval
-
         data, arrays = self._data, {}
         try:
             for name, (kind, shape, offset) in orjson.loads(
                 data[-8 - int.from_bytes(data[-8:], "little") : -8]
             ).items():
-                dtype = np.lib.format.descr_to_dtype(literal_eval(kind))
-                arrays[name] = np.frombuffer(data, dtype, math.prod(shape), offset).reshape(shape)
+                arrays[name] = np.frombuffer(data, _dtype(kind), math.prod(shape), offset).reshape(shape)
         except (AttributeError, TypeError, SyntaxError, OverflowError) as error:
             raise ValueError("The table of the pack cannot be read.") from error
         return arrays
+
+
+@cache
+def _dtype(described: str) -> np.dtype[Any]:
+    from ast import literal_eval
+
+    return np.lib.format.descr_to_dtype(literal_eval(described))
 
 
 def write_pack(path: Path, arrays: Arrays) -> Seal:
