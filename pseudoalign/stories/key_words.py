@@ -14,7 +14,7 @@ from aligner.neighbours.top_k import best_columns, places
 from aligner.saving import as_arrays, from_arrays
 from aligner.topics.clusters import one_form_each, readable
 from aligner.translation.matcher import Matcher
-from aligner.translation.postings import Dictionary, term_weights
+from aligner.translation.postings import Dictionary, posting_weights
 from pseudoalign.embedding import Embedder
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign.store.transaction import Transaction
@@ -99,4 +99,4 @@ class _Words:
             self._matchers[reader, lang] = matcher, here > _AT_HOME * there
         matcher, at_home = self._matchers[reader, lang]
         weights = matcher.weights(Dictionary.of(counts.terms, lang), clear=True)
-        return scale_columns(csr_array(term_weights(counts) @ weights.T), at_home.astype(np.float32))
+        return scale_columns(csr_array(posting_weights(counts) @ weights.T), at_home.astype(np.float32))
