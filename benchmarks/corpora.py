@@ -10,7 +10,7 @@ import orjson
 
 from pseudoalign_types import Key
 
-DATA = Path(os.environ.get("PSEUDOALIGN_DATA", "../shared/data"))
+DATA = Path(os.environ.get("PSEUDOALIGN_DATA", "../shared/data")).resolve()
 CACHE = Path(__file__).with_name("cache")
 
 

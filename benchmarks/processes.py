@@ -14,6 +14,8 @@ import orjson
 
 from pseudoalign_types import Key
 
+PROGRAM = Path(sys.executable).with_name("pseudoalign")
+
 
 class Cost(NamedTuple):
     seconds: float
@@ -24,8 +26,7 @@ class Cost(NamedTuple):
 def run(*arguments: object, output: IO[bytes] | int = subprocess.DEVNULL) -> Cost:
     """One `pseudoalign` process."""
     start = time.perf_counter()
-    words = [Path(sys.executable).with_name("pseudoalign"), *map(str, arguments)]
-    with subprocess.Popen(words, stdout=output) as process:
+    with subprocess.Popen([PROGRAM, *map(str, arguments)], stdout=output) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{arguments} failed")
