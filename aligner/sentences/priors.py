@@ -8,10 +8,11 @@ from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints, row_numbers, with_values
 from aligner.spelling import folded_sounds, romanized
+from aligner.words.chunks import Tokenize
 from aligner.words.corpus import Corpus
 from aligner.words.likeness import likeness
 
-from .side import Side, Tokenize, term_of
+from .side import Side, term_of
 
 type ListedPair = tuple[str, str, float]
 

@@ -1,9 +1,9 @@
 """One language's sentences as arrays: terms, lengths and what stands at their ends."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -11,9 +11,8 @@ import numpy as np
 
 from aligner.arrays import Bools, Floats, Ints
 from aligner.spelling import stem, unaccented
+from aligner.words.chunks import Tokenize, remembering
 from aligner.words.corpus import Corpus, numbered, runs, starts_of
-
-type Tokenize = Callable[[str], list[str]]
 
 # The words' evidence costs the product of two sentences' lengths, so only the start of a huge one is read.
 MOST_TERMS = 400
@@ -133,7 +132,8 @@ def term_of(word: str) -> str:
 
 def read_side(documents: Sequence[Sequence[str]], tokenize: Tokenize) -> Side:
     sentences = list(chain.from_iterable(documents))
-    words = Corpus.of(_words_and_marks(sentence[: 40 * MOST_TERMS], tokenize)[:MOST_TERMS] for sentence in sentences)
+    words_of = remembering(partial(_words_and_marks, tokenize=tokenize))
+    words = Corpus.of(words_of(sentence[: 40 * MOST_TERMS])[:MOST_TERMS] for sentence in sentences)
     stems = Corpus.of([map(term_of, words.words)])
     return Side(
         sentences,

@@ -22,6 +22,7 @@ from .compounds import with_parts
 from .contexts import well_attested
 from .corpus import Corpus, numbered
 from .documents import SharedDocuments
+from .likeness import LONGEST_WORD
 
 _ROUNDS = 3
 _CANDIDATES = 10
@@ -55,7 +56,7 @@ class _Language:
         self.place[self.kept] = np.arange(len(self.kept))
         self.forms = pair_counts(np.arange(len(self.words)), self.stem[self.words], (len(self.words), len(self.place)))
         written = [text.words[word] for word in self.words.tolist()]
-        self.sounds = np.array([folded_sounds(romanized(word)) for word in written], object)
+        self.sounds = np.array([folded_sounds(romanized(word[:LONGEST_WORD])) for word in written], object)
         self.lengths = np.array([len(sound) + 1 for sound in self.sounds])
         self.endings = numbered(word[-2:] for word in written)
         self.neighbours = neighbours(text, self.words)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from .corpus import Corpus, runs, starts_of
+from .likeness import LONGEST_WORD
 
 _SHORTEST = 4
 _LONGEST_LINK = 2
@@ -22,6 +23,8 @@ def with_parts(text: Corpus) -> Corpus:
 
 
 def _parts(word: str, counts: Mapping[str, int]) -> list[str]:
+    if len(word) > LONGEST_WORD:
+        return []
     if "-" in word:
         return [part for part in word.split("-") if part in counts]
     splits = [

@@ -9,6 +9,9 @@ from rapidfuzz.process import cpdist
 from aligner.arrays import Floats, Ints
 from aligner.spelling import romanized
 
+LONGEST_WORD = 400
+"""Letters that are compared, at a cost of their square. Only a token of the user's own can be longer."""
+
 _LEAST_LIKENESS = 0.5
 _SHORTEST_COGNATE = 4
 _BLOCK = 1 << 18
@@ -32,6 +35,6 @@ def likeness(words_a: Sequence[str], words_b: Sequence[str], a: Ints, b: Ints) -
 
 def _described(words: Sequence[str]) -> tuple[np.ndarray, Ints, Ints]:
     """Each word romanised, its length, and its set of letters as bits."""
-    plain = [romanized(word) for word in words]
+    plain = [romanized(word[:LONGEST_WORD]) for word in words]
     masks = [sum({1 << (ord(letter) & 31) for letter in word}) for word in plain]
     return np.array(plain, object), np.array([len(word) for word in plain], np.int32), np.array(masks, np.uint32)

@@ -8,6 +8,7 @@ import numpy as np
 
 from aligner.sentences.mixed import align_or_mine
 from aligner.sentences.priors import ListedPair
+from aligner.words.chunks import remembering
 from indexer.tokens import tokenize
 from pseudoalign_types import Document, Progress
 
@@ -70,10 +71,10 @@ def _sentences(document: Document) -> Sentences:
 def _fates(rows: Sequence[SentencePair], least: float, langs: Sequence[str]) -> list[str]:
     """Whether each row is kept, or why not. Texts count as equal if their words are, and the likeliest copy stays."""
     fates, seen = ["doubtful"] * len(rows), set()
-    copies = untranslated([(row.text_a, row.text_b) for row in rows], langs)
+    copies, tokens_of = untranslated([(row.text_a, row.text_b) for row in rows], langs), remembering(tokenize)
     for number, row in sorted(enumerate(rows), key=lambda numbered: -round(numbered[1].score, 3)):
         if row.score >= least:
-            a, b = " ".join(tokenize(row.text_a)), " ".join(tokenize(row.text_b))
+            a, b = " ".join(tokens_of(row.text_a)), " ".join(tokens_of(row.text_b))
             fates[number] = (
                 "untranslated" if copies[number] or not (a and b) else "duplicates" if (a, b) in seen else "kept"
             )

@@ -18,7 +18,7 @@ from pseudoalign_types import Progress, no_progress
 
 from .choices import SYMMETRIZATIONS, check_choice
 from .saved import load_model, save_model
-from .texts import Text, parallel_texts
+from .texts import ParallelTexts, Text
 
 _BATCH = 100_000
 _log = logging.getLogger(__name__)
@@ -109,5 +109,7 @@ def aligned(
 ) -> tuple[Text, Text, AlignedCorpus]:
     pair = language_pair(langs)
     saved = None if model is None else load_model(model, pair)
-    text_a, text_b = parallel_texts(a, b, pretokenized=pretokenized)
-    return text_a, text_b, align_words(text_a.folded, text_b.folded, model=saved, progress=progress)
+    texts = ParallelTexts(a, b, pretokenized=pretokenized)
+    text_a, text_b, pieces = texts.a, texts.b, texts.in_pieces(pair)
+    del texts  # With its lines, which take more memory than their tokens.
+    return text_a, text_b, align_words(*pieces, model=saved, progress=progress)

@@ -14,7 +14,8 @@ from aligner.words.terms import content_words
 from pseudoalign.sentence_pairs.untranslated import translated_only, without_shared_lines
 from pseudoalign_types import Progress, PseudoalignError
 
-from .texts import Text
+from .long_lines import MOST_UNCUT, cut_up, too_long
+from .texts import Text, tokenizer
 from .written import folded, is_unspaced
 
 _log = logging.getLogger(__name__)
@@ -28,6 +29,9 @@ class Passage(NamedTuple):
     text: str
     group: int = -1
     """The number of the pair of documents that it stands in, if any."""
+
+
+type Pairs = list[tuple[Passage, Passage]]
 
 
 class Material(NamedTuple):
@@ -44,13 +48,15 @@ class Material(NamedTuple):
 
 def gather(
     langs: tuple[str, str],
-    pairs: Sequence[tuple[Passage, Passage]],
+    pairs: Pairs,
     rest: tuple[Sequence[Passage], Sequence[Passage]] = ((), ()),
     *,
     term_vectors: TermVectors | None = None,
     pretokenized: bool = False,
 ) -> Material:
     """Less the text that was left untranslated, which would make every word its own translation."""
+    pairs, unpaired = _linkable(pairs, langs, pretokenized)
+    rest = [*rest[0], *(a for a, _ in unpaired)], [*rest[1], *(b for _, b in unpaired)]
     pairs = translated_only(pairs, [(a.text, b.text) for a, b in pairs], langs)
     kept = without_shared_lines(*([passage.text for passage in side] for side in rest), langs=langs)
     sides = [[pair[n] for pair in pairs] + [rest[n][line] for line in kept[n]] for n in (0, 1)]
@@ -62,6 +68,25 @@ def gather(
             raise PseudoalignError(f"the {lang} text has no words to make a lexicon of")
     a, b = (np.array([passage.group for passage in side], np.int64) for side in sides)
     return Material(langs, texts[0], texts[1], len(pairs), (a, b), term_vectors, pretokenized)
+
+
+def _linkable(pairs: Pairs, langs: tuple[str, str], pretokenized: bool) -> tuple[Pairs, Pairs]:
+    """The pairs, with overlong ones cut into sentences, and those pieces that are still too long to link."""
+    tokenize = tokenizer(pretokenized)
+    short: Pairs = []
+    long: Pairs = []
+    for a, b in pairs:
+        for piece in cut_up((a.text, b.text), langs, tokenize, pretokenized):
+            (long if too_long(piece, tokenize) else short).append(
+                (Passage(piece[0], a.group), Passage(piece[1], b.group))
+            )
+    if long:
+        _log.warning(
+            "%s pair(s) have over %s tokens in a row with no sentences that translate each other. They are read as "
+            "unpaired text. Put each sentence on a line of its own, or give --comparable.",
+            f"{len(long):,}", f"{MOST_UNCUT:,}",
+        )  # fmt: skip
+    return short, long
 
 
 def with_word_links(material: Material, progress: Progress) -> tuple[Material, AlignedCorpus]:

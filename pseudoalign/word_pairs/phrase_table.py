@@ -19,7 +19,7 @@ from pseudoalign_types import Progress, PseudoalignError, no_progress
 
 from .choices import LONGEST_PHRASE, SYMMETRIZATIONS, check_choice, check_range
 from .links import aligned
-from .texts import parallel_texts, spaced
+from .texts import ParallelTexts, spaced
 from .written import closed_up
 
 _LINK = re.compile(r"([0-9]{1,9})-([0-9]{1,9})(?::[0-9.]+)?")
@@ -121,7 +121,8 @@ def phrases(
     elif not pretokenized:
         raise PseudoalignError("--links counts the tokens between spaces, so it needs --pretokenized")
     else:
-        text_a, text_b = parallel_texts(a, b, pretokenized=True)
+        texts = ParallelTexts(a, b, pretokenized=True)
+        text_a, text_b = texts.a, texts.b
         found = _read_links(links, text_a.shown, text_b.shown)
     return PhraseTable(text_a.shown, text_b.shown, found, max_length, min_count, progress)
 

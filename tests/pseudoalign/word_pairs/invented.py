@@ -33,6 +33,11 @@ def invented(pairs: int, *, seed: int = 0, words: int = 300) -> Invented:
     return corpus
 
 
+def running(lines: list[str]) -> str:
+    """The lines as the sentences of one."""
+    return " ".join(f"{line.capitalize()}." for line in lines)
+
+
 def parsed(line: str) -> set[tuple[int, ...]]:
     return {tuple(map(int, link.split("-"))) for link in line.split()}
 

@@ -12,12 +12,13 @@ from scipy.stats import chi2_contingency
 from aligner.words.association import log_likelihood
 from aligner.words.cognates import cognates
 from aligner.words.corpus import Corpus
+from aligner.words.likeness import LONGEST_WORD, likeness
 from indexer.reading.glossaries import read_lexicon
 from pseudoalign import BitextPair, write_tbx, write_tmx
 from pseudoalign.word_pairs.from_files import lexicon
 from pseudoalign.word_pairs.written import closed_up, words_of
 from pseudoalign_types import PseudoalignError
-from tests.pseudoalign.word_pairs.invented import invented
+from tests.pseudoalign.word_pairs.invented import invented, running
 
 LANGS = ("xa", "xb")
 CORPUS = invented(400)
@@ -36,6 +37,21 @@ def best(entries):
 def accuracy(entries, dictionary):
     found = best(entries)
     return np.mean([found.get(word) == translation for word, translation in dictionary.items()])
+
+
+def test_a_whole_text_on_one_line_gives_its_dictionary():
+    entries = lexicon([running(CORPUS.a)], [running(CORPUS.b[:100] + CORPUS.b[130:])], langs=LANGS)
+    assert accuracy(entries, CORPUS.dictionary) > 0.88
+
+
+def test_a_huge_line_with_no_sentences_is_read_as_unpaired_text(run):
+    result = run("lexicon", ["president " * 10_001], ["presidente " * 10_001], "--min-score", 0)
+    assert "1 pair(s) have over 10,000 tokens" in result.stderr
+    assert "president\tpresidente" in result.stdout and "links" not in result.stdout
+
+
+def test_only_the_start_of_a_huge_token_is_compared():
+    assert likeness(["a" * LONGEST_WORD + "b" * 5000], ["a" * LONGEST_WORD + "c" * 5000], *np.zeros((2, 1), int)) == [1]
 
 
 def test_parallel_text_gives_its_dictionary_as_a_file_that_reads_back(run, tmp_path):

@@ -1,5 +1,6 @@
 import itertools
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,11 +9,14 @@ from hypothesis import strategies as st
 
 from aligner import parallel
 from aligner.words import alignment, kernels, training
+from aligner.words.chunks import remembering
 from aligner.words.links import grow
+from pseudoalign.sentence_pairs.texts import terms_of
 from pseudoalign.word_pairs.choices import SYMMETRIZATIONS
 from pseudoalign.word_pairs.links import words
+from pseudoalign.word_pairs.written import tokens_of, words_of
 from pseudoalign_types import PseudoalignError
-from tests.pseudoalign.word_pairs.invented import agreement, invented, parsed
+from tests.pseudoalign.word_pairs.invented import agreement, invented, parsed, running
 
 LANGS = ("xa", "xb")
 CORPUS = invented(400)
@@ -132,6 +136,33 @@ def test_empty_and_very_long_lines_keep_their_place(run):
     assert agreement(lines[3:-1], CORPUS.links) > 0.95
     assert "one side only, and so no links: 1 (the first is line 3)" in result.stderr
     assert "aligned in pieces and less exactly: 1 (the first is line 2)" in result.stderr
+
+
+@pytest.mark.parametrize("pretokenized", [False, True])
+def test_a_whole_text_on_one_line_is_linked_sentence_by_sentence(pretokenized):
+    a, b = running(CORPUS.a), running(CORPUS.b[:100] + CORPUS.b[130:])
+    gold, i, j = set(), 0, 0
+    for n, (line_a, line_b, links) in enumerate(zip(CORPUS.a, CORPUS.b, CORPUS.links, strict=True)):
+        if not 100 <= n < 130:
+            gold |= {(i + x, j + y) for x, y in links}
+            j += len(line_b.split())
+        i += len(line_a.split())
+    found = list(words(["paris", a, "oslo"], ["paris", b, "oslo"], langs=LANGS, pretokenized=pretokenized).pharaoh())
+    assert found[::2] == ["0-0", "0-0"]
+    assert agreement(found[1:2], [gold]) > 0.9
+
+
+@pytest.mark.parametrize("command", ["words", "phrases"])
+def test_a_huge_line_with_no_sentences_is_refused_by_its_number(run, command):
+    result = run(command, ["abc", "abc " * 10_001], ["xyz", "xyz " * 10_001])
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "b.txt, line 2: in 10,001 tokens" in result.stderr and "limit is 10,000" in result.stderr
+
+
+@given(st.text(st.sampled_from([*"aZ1 ,.:'é\u0301\u00a0\u200b\u3000\t¨ﬁ²のツ京กٔ"]), max_size=30))
+def test_remembering_chunks_changes_no_token(line):
+    for tokenize in tokens_of, terms_of, partial(words_of, lang="fr"):
+        assert remembering(tokenize)(line) == tokenize(line)
 
 
 def test_files_of_different_lengths_are_an_error_with_both_counts(run):
