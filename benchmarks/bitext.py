@@ -1,4 +1,8 @@
-"""`bitext` on kyoto, and what `align --bitext` gains: python -m benchmarks.bitext [mining] [training]"""
+"""`bitext` on kyoto, and what `align --bitext` gains: python -m benchmarks.bitext [mining] [training] [speed]
+
+`speed` needs `uv run --with galechurch`. The peer only splits the same pairs of documents with sentencex and aligns
+their lengths: it neither checks the pairs nor cleans them.
+"""
 
 import random
 import sys
@@ -8,12 +12,15 @@ from bisect import bisect_right
 from itertools import accumulate
 from pathlib import Path
 
+import sentencex
+
 from pseudoalign import Workspace
 from pseudoalign.sentence_pairs.rows import SentencePair
 from pseudoalign.sentence_pairs.splitting import split_sentences
 from pseudoalign.sentence_pairs.writing import write_tmx
 
 from .corpora import documents, gold_pairs
+from .processes import seconds
 
 ARTICLES = 1000
 KNOWN_PAIRS = 100
@@ -102,7 +109,24 @@ def training(folder: Path) -> None:
             print(f"| {name} | {len(segments) * len(bitext):,} | {p1:.3f} | {len(found)} | {right} |", flush=True)
 
 
+def speed(folder: Path) -> None:
+    import galechurch
+
+    langs, workspace = ("en", "ru"), Workspace(folder / "speed")
+    texts = {(row["lang"], row["id"]): row["text"] for lang in langs for row in documents("debian-dsa", lang)}
+    workspace.index([{"lang": lang, "id": id, "text": text} for (lang, id), text in texts.items()])
+    workspace.align()
+    pairs = workspace.bitext(lang="en").documents  # Compiles or loads the loops.
+
+    def peer() -> None:
+        for pair in pairs:
+            galechurch.align(*(sentencex.segment(key[0], texts[key]) for key in (pair[:2], pair[2:4])))
+
+    ours, theirs = seconds(workspace.bitext), seconds(peer)
+    print(f"{len(pairs):,} pairs of documents: {ours:.1f} s, and galechurch {theirs:.1f} s: {theirs / ours:.1f}x")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for part in sys.argv[1:] or ["mining", "training"]:
-            {"mining": mining, "training": training}[part](Path(scratch))
+            {"mining": mining, "training": training, "speed": speed}[part](Path(scratch))

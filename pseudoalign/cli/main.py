@@ -30,7 +30,8 @@ class _Commands(click.Group):
 def main() -> None:
     """Find the same story, and the same topic, across languages."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
+        # Containers often set PYTHONUNBUFFERED, which would cost a system call for each row.
+        sys.stdout.reconfigure(encoding="utf-8", newline="", write_through=False)
     notes = logging.getLogger("pseudoalign")
     notes.handlers = [Notes()]
     notes.setLevel(logging.INFO)

@@ -1,5 +1,6 @@
 """Sentence pairs as a sheet for a translator to correct, and the corrected sheet as units of a memory."""
 
+import functools
 import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -55,7 +56,9 @@ def _doubt(row: SentencePair | BitextPair, is_copy: bool) -> str:
 class _Sheet:
     def is_header(self, names: Sequence[str]) -> bool:
         is_row = any(name[:1].isdigit() for name in names)  # Our own rows have cells that name two languages.
-        return {"texta", "textb"} <= {*map(fold_name, names)} or (len(_language_columns(names)) == 2 and not is_row)
+        return {"texta", "textb"} <= {*map(fold_name, names)} or (
+            len(_language_columns(tuple(names))) == 2 and not is_row
+        )
 
     def implied_header(self, cells: Sequence[str]) -> None:
         return None
@@ -65,31 +68,30 @@ class _Sheet:
         return f"sentence pairs need the columns text_a and text_b, or two named as en and de. Found {found}"
 
 
-def _language_columns(names: Sequence[str]) -> list[str]:
+@functools.lru_cache
+def _language_columns(names: tuple[str, ...]) -> list[str]:
     named = [name for name in names if language_named(name)]
     return named if len(named) <= 2 else [name for name in named if name.lower() not in ("id", "no")]
 
 
 def read_sheet(path: PathLike, langs: Sequence[str] = ()) -> list[Unit]:
     """The rows with text on both sides. Columns of the user's own become fields."""
-    latest = tuple(map(fold_language, langs))
+    latest, folded, tag = tuple(map(fold_language, langs)), functools.cache(fold_name), functools.cache(fold_language)
 
     def convert(record: Mapping[str, Any]) -> Iterator[Unit]:
         nonlocal latest
         cells = {name: _cell(value, name) for name, value in record.items()}
-        ours = {fold_name(name): value for name, value in cells.items()}
+        ours = {folded(name): value for name, value in cells.items()}
         if "texta" in ours or "textb" in ours:
             texts, named = (ours.get("texta", ""), ours.get("textb", "")), []
             # A row that the translator inserted has the languages of the one above it.
             stated = ours.get("langa"), ours.get("langb")
-            latest = (fold_language(stated[0]), fold_language(stated[1])) if stated[0] and stated[1] else latest
-        elif len(named := _language_columns(list(cells))) == 2:
-            texts, latest = (cells[named[0]], cells[named[1]]), tuple(map(fold_language, named))
+            latest = (tag(stated[0]), tag(stated[1])) if stated[0] and stated[1] else latest
+        elif len(named := _language_columns(tuple(cells))) == 2:
+            texts, latest = (cells[named[0]], cells[named[1]]), tuple(map(tag, named))
         else:
             raise PseudoalignError(_Sheet().complaint(list(cells)))
-        own = {
-            name: value for name, value in cells.items() if fold_name(name) not in _OUR_COLUMNS and name not in named
-        }
+        own = {name: value for name, value in cells.items() if folded(name) not in _OUR_COLUMNS and name not in named}
         origins = [
             {"document": ours.get(f"id{side}") or ours.get("document", ""), "sentences": ours.get(f"lines{side}", "")}
             for side in "ab"

@@ -1,11 +1,12 @@
 """Translation memories in TMX 1.4b."""
 
+import functools
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from importlib.metadata import version
 
-from pseudoalign.xml_text import ESCAPES, NOT_XML, xml_text
+from pseudoalign.xml_text import NOT_XML, escaped, xml_text
 
 from .rows import Unit
 
@@ -23,9 +24,7 @@ def tmx_lines(units: Iterable[Unit], source_lang: str) -> Iterator[str]:
         yield f'<tu srclang="{unit.langs[0]}">\n'
         yield from (f" {prop}\n" for prop in _props(unit.fields))
         for lang, text, origin in zip(unit.langs, unit.texts, unit.origins, strict=True):
-            segment, count = NOT_XML.subn(
-                lambda found: f'<ph type="x-U+{ord(found[0]):04X}"/>', text.translate(ESCAPES)
-            )
+            segment, count = NOT_XML.subn(lambda found: f'<ph type="x-U+{ord(found[0]):04X}"/>', escaped(text))
             placeholders += count
             yield f' <tuv xml:lang="{lang}">{"".join(_props(origin))}<seg>{segment}</seg></tuv>\n'
         yield "</tu>\n"
@@ -34,8 +33,10 @@ def tmx_lines(units: Iterable[Unit], source_lang: str) -> Iterator[str]:
         _log.warning("Wrote %s control character(s), which XML cannot hold, as <ph> placeholders.", f"{placeholders:,}")
 
 
-def _props(fields: Mapping[str, str]) -> Iterator[str]:
-    for name, value in fields.items():
-        if value:
-            kind = xml_text(name if re.match("x-|Txt::|Att::", name) else f"x-{name}").replace('"', "&quot;")
-            yield f'<prop type="{kind}">{xml_text(value)}</prop>'
+def _props(fields: Mapping[str, str]) -> list[str]:
+    return [f'<prop type="{_kind(name)}">{xml_text(value)}</prop>' for name, value in fields.items() if value]
+
+
+@functools.lru_cache
+def _kind(name: str) -> str:
+    return xml_text(name if re.match("x-|Txt::|Att::", name) else f"x-{name}").replace('"', "&quot;")

@@ -3,7 +3,6 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
 
 import regex
 
@@ -23,19 +22,19 @@ def untranslated(pairs: Sequence[tuple[str, str]], langs: Sequence[str]) -> list
     """Whether each pair has the same words twice, or is two versions of a sentence in one of the languages."""
     if _are_varieties(langs):
         return [False] * len(pairs)
-    copies, close = [], []
+    copies, close, in_a, in_b = [], [], Counter[str](), Counter[str]()
     for number, pair in enumerate(pairs):
         a, b = map(_words, pair)
         copies.append(a == b)
-        if a != b and len({*a} & {*b}) >= _NEARLY_SAME * max(len({*a}), len({*b})):
-            close.append(number)
-    if close:
-        others = [pair for pair, copy in zip(pairs, copies, strict=True) if not copy]
-        in_a, in_b = (Counter(chain.from_iterable(map(_words, side))) for side in zip(*others, strict=True))
-        for number in close:
-            own_a, own_b = ({*_words(text)} for text in pairs[number])
-            # A translation of a line of names has at least one word that belongs to its own language.
-            copies[number] = _borrowed(own_b - own_a, in_b, in_a) or _borrowed(own_a - own_b, in_a, in_b)
+        if a != b:
+            in_a.update(a)
+            in_b.update(b)
+            own_a, own_b = {*a}, {*b}
+            if len(own_a & own_b) >= _NEARLY_SAME * max(len(own_a), len(own_b)):
+                close.append((number, own_a - own_b, own_b - own_a))
+    for number, only_a, only_b in close:
+        # A translation of a line of names has at least one word that belongs to its own language.
+        copies[number] = _borrowed(only_b, in_b, in_a) or _borrowed(only_a, in_a, in_b)
     return copies
 
 
