@@ -3,13 +3,13 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from .arrays import Floats, Ints
+from .compiling import fast_kernel, kernel
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def add_sparse_dense(weights: Floats, columns: Ints, starts: Ints, dense: NDArray[Any], product: Floats) -> None:
     """Add the product of a CSR matrix with `dense`. It adds in the same order as SciPy."""
     for row in range(len(product)):
@@ -20,7 +20,7 @@ def add_sparse_dense(weights: Floats, columns: Ints, starts: Ints, dense: NDArra
                 total[column] += weight * np.float32(other[column])
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@fast_kernel
 def paired_cosines(vectors: NDArray[Any], left: Ints, right: Ints, cosines: Floats) -> None:
     """Fill in the cosine of each `left` row with each of its `right` rows. Those two are lists × k."""
     for row in range(len(left)):
