@@ -62,13 +62,13 @@ class Glosser:
             meanings = self._matcher.weights(Dictionary.of(new, self._documents.lang)).T.tocsr()
             translated = meanings.sum(axis=1) >= _TRANSLATED
             seen = self._documents.frequencies(new) > 0
-            self._names += map(_untranslated, new, translated, seen)
+            self._names += map(untranslated, new, translated, seen)
             self._rows |= zip(new, range(len(self._rows), len(self._names)), strict=True)
             self._meanings = vstack([self._meanings, meanings], format="csr")
         return np.array([self._rows[term] for term in terms], int)
 
 
-def _untranslated(term: str, translated: bool, seen: bool) -> str:
+def untranslated(term: str, translated: bool, seen: bool) -> str:
     """Numbers and Latin words pass as they are. A word that came after the model may be a name, and is romanised."""
     if translated or PAIR_MARK in term:
         return ""
