@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from itertools import compress
+from collections.abc import Container, Sequence
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -77,19 +78,27 @@ def explain(model: Model, a: Document, b: Document) -> Explanation:
     return Explanation(pairs[:_SHOWN], b.day - a.day, math.exp(ratio))
 
 
-def explain_words(model: Model, query: Document, document: Document) -> Explanation:
-    """For each word of a free text, the document's term that most likely stands for it."""
-    words, terms = parse(query.text).words, list(dict.fromkeys(index_terms(document.content)))
+def explain_words(model: Model, query: Document, documents: Sequence[Document]) -> list[Explanation]:
+    """For each word of a free text, the term that most likely stands for it in each document. All share a language."""
+    words, lang = parse(query.text).words, documents[0].lang
     words = list(compress(words, model.words[query.lang].shares_of(words) <= FUNCTION_WORD)) or words
     slips = map(model.usage[query.lang].correction, words[:LONGEST_WITH_SYNTAX])
-    matcher = Matcher(list(dict.fromkeys([*words, *filter(None, slips)])), *model.between(query.lang, document.lang))
-    weights = matcher.weights(Dictionary.of(terms, document.lang), clear=True).tocoo()
-    best: dict[int, TermPair] = {}
-    for at in np.argsort(-weights.data / matcher.background[weights.row], kind="stable"):
-        word, term, weight = weights.row[at], terms[weights.col[at]], float(weights.data[at])
-        if weight >= FOUND / 2:
-            best.setdefault(word, TermPair(spelled(matcher.words[word]), spelled(term), weight))
-    return Explanation(list(best.values())[:LONGEST_WITH_SYNTAX], None, None)
+    matcher = Matcher(list(dict.fromkeys([*words, *filter(None, slips)])), *model.between(query.lang, lang))
+    held = [dict.fromkeys(index_terms(document.content)) for document in documents]
+    terms = list(dict.fromkeys(chain(*held)))
+    weights = matcher.weights(Dictionary.of(terms, lang), clear=True).tocoo()
+    order = np.argsort(-weights.data / matcher.background[weights.row], kind="stable")
+    order = order[weights.data[order] >= FOUND / 2]
+    matches = list(zip(*(column[order].tolist() for column in (weights.row, weights.col, weights.data)), strict=True))
+
+    def explained(own: Container[str]) -> Explanation:
+        best: dict[int, TermPair] = {}
+        for word, term, weight in matches:
+            if terms[term] in own and word not in best:
+                best[word] = TermPair(spelled(matcher.words[word]), spelled(terms[term]), weight)
+        return Explanation(list(best.values())[:LONGEST_WITH_SYNTAX], None, None)
+
+    return list(map(explained, held))
 
 
 def explain_stored(snapshot: Snapshot, a: tuple[str, str], b: tuple[str, str]) -> Explanation:

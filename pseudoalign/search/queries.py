@@ -141,7 +141,8 @@ def _hits(source: CandidateSource, batch: Batch, k: int, explained: bool) -> Ite
         for place, number, score, lang, id, title, day in zip(*(each.tolist() for each in columns), strict=True):
             query, why = batch.documents[place], None
             if explained:
-                why = (explain_words if batch.wordings else explain)(model, query, find_document(source, id, lang))
+                found = find_document(source, id, lang)
+                why = explain_words(model, query, [found])[0] if batch.wordings else explain(model, query, found)
             yield Hit(query.id, number, lang, id, score, date_of(day), title, why)
 
 

@@ -1,7 +1,7 @@
 """Where the candidates of a search come from: the workspace's own vectors here, or Elasticsearch."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, Protocol
 
@@ -88,8 +88,9 @@ class CandidateSource(Protocol):
 
 
 class EmbeddedSource:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, among: Mapping[str, Bools] | None = None) -> None:
+        """`among` says for each language which rows may be found at all."""
+        self.snapshot, self._among = snapshot, among
         self.embedder = Embedder(snapshot.require_model())
         self.languages = [lang for lang, shelf in snapshot.shelves.items() if shelf.aligned]
 
@@ -118,7 +119,7 @@ class EmbeddedSource:
         passing = passing_rows(shelf, filter)
         if filter.indexed_after:
             passing &= shelf.serials >= self.snapshot.commit.first_serial_after(filter.indexed_after.timestamp())
-        return passing
+        return passing if self._among is None else passing & self._among[shelf.lang]
 
     def _nearest(self, shelf: Shelf, vectors: Floats, filter: Filter, depth: int) -> Nearest:
         return _exactly_nearest(shelf, vectors, self._passing(shelf, filter), depth)
