@@ -1,23 +1,39 @@
-"""The map of a workspace: how good it is, what it costs, and how smoothly Chromium moves it.
+"""The page: how good its map and glosses are, what each call costs, and how smoothly Chromium moves the map.
 
 python -m benchmarks.page [CORPUS LANG LANG]
+python -m benchmarks.page calls WS...    on aligned workspaces, such as the demo and those that `scale` leaves
+python -m benchmarks.page picture        the README's, from the demo
 """
 
 import shutil
 import sys
 import threading
 import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.request import Request, urlopen
 
 import numpy as np
-from playwright.sync_api import sync_playwright
+import orjson
+from playwright.sync_api import Page, sync_playwright
 from scipy.spatial import KDTree
 from scipy.stats import entropy
 from scipy.stats.contingency import crosstab
 
 from aligner.documents.space import Collection
-from pseudoalign import Workspace
+from aligner.translation.keys import stems
+from aligner.translation.word_for_word import WordForWord
+from indexer.tokens import tokenize
+from pseudoalign import Key, Workspace
+from pseudoalign.embedding import Embedder
 from pseudoalign.store.folder import Store
 from pseudoalign.topic_map import fit_topic_map
+from pseudoalign.web.passages import Text, passages
+from pseudoalign.web.server import Server
 
 from .corpora import CACHE, DATA, gold_pairs
 
@@ -61,28 +77,132 @@ def topic_map_figures(workspace: Workspace) -> dict[str, str]:
     return figures
 
 
-def browser_figures(workspace: Workspace) -> dict[str, str]:
-    with workspace.server() as server, sync_playwright() as playwright:
-        threading.Thread(target=server.run, daemon=True).start()
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(
-            viewport={"width": 1440, "height": 860}
-        )
-        start = time.perf_counter()
-        page.goto(server.link)
-        page.wait_for_selector(".topic")
-        loaded = time.perf_counter() - start
-        session = page.context.new_cdp_session(page)
-        session.send("Performance.enable", {"timeDomain": "threadTicks"})
-        gaps = page.evaluate(_ZOOM)
-        busy = next(
-            m["value"] for m in session.send("Performance.getMetrics")["metrics"] if m["name"] == "TaskDuration"
-        )
-        server.stop()
+def gloss_figures(workspace: Workspace, pairs: list[tuple[Key, Key]]) -> dict[str, str]:
+    """A word of a gloss counts as right if the counterpart has it, in any form. Another document shows the chance."""
+    snapshot, (reader, lang) = Store(workspace.path).snapshot(), (key.lang for key in pairs[0])
+    model, texts = Embedder(snapshot.model).model, {each.key: each.content for each in workspace.documents()}
+    glosser = WordForWord(*model.between(reader, lang))
+    glosses = passages([Text(texts[b], {}, "ltr") for _, b in pairs], glosser)
+    known, found = [set(stems(tokenize(texts[a]), reader)) for a, _ in pairs], defaultdict(list)
+    for at, passage in enumerate(glosses):
+        for word, _, kind in passage["gloss"]:
+            found[kind].append([stems([word], reader)[0] in known[other] for other in (at, at - 1)])
+    words = sum(len(tokenize(texts[b])) for _, b in pairs)
     return {
-        "seconds to the first page, from a fresh server": f"{loaded:.1f}",
-        "zooming: the page's CPU ms a frame": f"{1000 * busy / len(gaps):.1f}",
+        f"gloss, {kind} words: for each word of the text; in the counterpart; in another": "; ".join(
+            f"{share:.2f}" for share in (len(found[kind]) / words, *np.mean(found[kind], axis=0))
+        )
+        for kind in ("sure", "guess")
+    }
+
+
+@contextmanager
+def serving(workspace: Workspace) -> Iterator[Server]:
+    with workspace.server() as server:
+        thread = threading.Thread(target=server.run)
+        thread.start()
+        try:
+            yield server
+        finally:
+            server.stop()
+            thread.join()
+
+
+@contextmanager
+def browsing(**options: Any) -> Iterator[Page]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1440, "height": 860}, **options)
+        page.set_default_timeout(600_000)
+        yield page
+
+
+def browser_figures(workspace: Workspace) -> dict[str, str]:
+    with browsing() as page:
+        start = time.perf_counter()
+        with serving(Workspace(workspace.path)) as server:
+            page.goto(server.link)
+            page.wait_for_selector(".item")
+            listed = time.perf_counter() - start
+            page.wait_for_selector(".labels span")
+            mapped = time.perf_counter() - start
+            session = page.context.new_cdp_session(page)
+            session.send("Performance.enable", {"timeDomain": "threadTicks"})
+            gaps = page.evaluate(_ZOOM)
+            metrics = {each["name"]: each["value"] for each in session.send("Performance.getMetrics")["metrics"]}
+    return {
+        "seconds from starting the server to the first list; to the map": f"{listed:.1f}; {mapped:.1f}",
+        "zooming: the page's CPU ms a frame": f"{1000 * metrics['TaskDuration'] / len(gaps):.1f}",
         "zooming: ms between frames, median; 95th percentile": "{:.1f}; {:.1f}".format(*np.percentile(gaps, [50, 95])),
     }
+
+
+def call_figures(workspace: Workspace) -> dict[str, str]:
+    """The calls as the page makes them. Each mark and move is taken back."""
+    figures = {}
+    with serving(workspace) as server:
+
+        def send(call: str, **parameters: Any) -> Any:
+            headers = {"Authorization": f"Bearer {server.token}"}
+            with urlopen(Request(f"{server.url}api/{call}", orjson.dumps(parameters), headers)) as response:
+                return orjson.loads(response.read())
+
+        def timed(name: str, **parameters: Any) -> Any:
+            seconds = []
+            for turn in range(6):
+                given = {key: value(turn) if callable(value) else value for key, value in parameters.items()}
+                start = time.perf_counter()
+                answer = send(name.partition(",")[0], **given)
+                seconds.append(time.perf_counter() - start)
+            figures[name] = f"{1000 * seconds[0]:,.0f}; {1000 * np.median(seconds[1:]):,.0f}"
+            return answer
+
+        overview = timed("overview")
+        reader = overview["usual_language"]
+        listed, others = {"reader": reader, "k": 30}, sorted(overview["languages"].keys() - {reader})
+        timed("versions")
+        story = timed("stories", **listed)["stories"][0]
+        timed("stories, missing in a language", missing=reader, **listed)
+        timed("story", story=story["story"], **listed)
+        timed("map", about=100_000)
+        timed("documents", **listed)
+        timed("topics")
+        timed("days, of a topic", topic=0)
+        [doc, query] = (send("documents", to=lang, k=1)["documents"][0] for lang in (others[0], reader))
+        own, words = {"lang": doc["lang"], "id": doc["id"]}, query["title"] or query["snippet"]
+        timed("language", q=words)
+        timed("search, by words", q=words, **listed)
+        timed("search, by a document", like=doc["id"], lang=doc["lang"], reader=reader, k=4)
+        timed("document", **own, reader=reader)
+        timed("text", **own, reader=reader)
+        found = timed("pairs", obey=send("versions")["marked"], **listed)["pairs"][0]
+        pair = {f"{name}_{side}": found[side][name] for side in "ab" for name in ("lang", "id")}
+        timed("compare", **pair, reader=reader)
+        timed("sentences", **pair, reader=reader)
+        timed("mark", **pair, right=lambda turn: found["right"] if turn % 2 else False)
+        timed("move", **own, story=lambda turn: "back" if turn % 2 else "out")
+    return figures
+
+
+def calls(*paths: str) -> None:
+    """Give copies, since it writes."""
+    columns = [call_figures(Workspace(path)) | browser_figures(Workspace(path)) for path in paths]
+    sizes = (f"{sum(map(len, Store(Path(path)).snapshot().shelves.values())):,} documents" for path in paths)
+    print("| ms: the first time; later |", " | ".join(sizes), "|\n" + "|---" * (len(paths) + 1) + "|")
+    for name in columns[0]:
+        print(f"| {name} |", " | ".join(column[name] for column in columns), "|")
+
+
+def picture(path: str = "docs/images/page.png") -> None:
+    with TemporaryDirectory() as folder, browsing(device_scale_factor=1.5, locale="en-GB") as page:
+        (workspace := Workspace(Path(folder, "demo"))).demo()
+        with serving(workspace) as server:
+            page.goto(server.link)
+            page.locator(".story").first.click()
+            page.locator(".article", has_text="Arabic").locator("a").first.click()
+            page.wait_for_selector(".linked")
+            page.mouse.move(0, 0)
+            page.screenshot(path=path)
 
 
 def main(corpus: str = "debian-descriptions", a: str = "en", b: str = "it") -> None:
@@ -92,9 +212,11 @@ def main(corpus: str = "debian-descriptions", a: str = "en", b: str = "it") -> N
     if not workspace.info().model:
         workspace.align(gold_pairs(corpus, a, b)[:100])
     print(f"| {corpus} {a} {b} | |\n|---|---|")
-    for name, figure in (topic_map_figures(workspace) | browser_figures(workspace)).items():
+    figures = topic_map_figures(workspace) | gloss_figures(workspace, gold_pairs(corpus, a, b)[100:600])
+    for name, figure in (figures | browser_figures(workspace)).items():
         print(f"| {name} | {figure} |")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    job = {"calls": calls, "picture": picture}.get("".join(sys.argv[1:2]))
+    job(*sys.argv[2:]) if job else main(*sys.argv[1:])

@@ -16,15 +16,19 @@ from starlette.types import ASGIApp
 from pseudoalign.store.damage import DamageError
 from pseudoalign_types import PseudoalignError
 
-from .api import Api
+from .calls import documents, overview, pairs, reading, review, stories
 from .embeddings import embeddings, models
-from .guard import Guard, error_response, json_response
+from .guard import Conflict, Guard, error_response, json_response
 from .parameters import Parameters
-from .view import Json, View
+from .view import Json, View, Views
 
 _STATIC = Path(__file__).with_name("static")
 # Not from the system's table, which on Windows often calls scripts plain text.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+_FILTERS = "to since until filter"
+_LIST = f"{_FILTERS} topic reader k offset"
+_PAIR = "lang_a id_a lang_b id_b reader"
 
 _notes: ContextVar[list[str]] = ContextVar("notes")
 
@@ -36,7 +40,7 @@ def _divert(record: logging.LogRecord) -> bool:
     return notes is None
 
 
-def application(api: Api, *, token: str | None, names: Collection[str]) -> ASGIApp:
+def application(views: Views, *, token: str | None, names: Collection[str]) -> ASGIApp:
     for name in ("search.queries", "search.by_words", "search.wording", "search.sources", "pairs.listing"):
         logging.getLogger(f"pseudoalign.{name}").addFilter(_divert)
         logging.getLogger(f"pseudoalign.{name}").setLevel(logging.INFO)
@@ -44,7 +48,7 @@ def application(api: Api, *, token: str | None, names: Collection[str]) -> ASGIA
     def route(path: str, call: Callable[[View, Parameters], Json], takes: str = "", methods: str = "GET POST") -> Route:
         def answer(asked: Parameters) -> Response:
             asked.allow(takes.split())
-            view, notes = api.view(), list[str]()
+            view, notes = views.current(), list[str]()
             _notes.set(notes)
             result = call(view, asked)
             response = json_response(result | {"notes": notes} if notes else result)
@@ -60,15 +64,23 @@ def application(api: Api, *, token: str | None, names: Collection[str]) -> ASGIA
         "/": _STATIC / "index.html"
     }
     routes = [
-        route("/api/overview", api.overview),
-        route("/api/map", api.map),
-        route("/api/search", api.search, "q like lang to since until within filter all_words indexed_after k"),
-        route("/api/documents", api.documents, "to since until filter topic k"),
-        route("/api/document", api.document, "lang id serial"),
-        route("/api/pairs", api.pairs, "show to since until filter topic k"),
-        route("/api/compare", api.compare, "lang_a id_a lang_b id_b"),
-        route("/api/sentences", api.sentences, "lang_a id_a lang_b id_b"),
-        route("/api/mark", api.mark, "lang_a id_a lang_b id_b right", "POST"),
+        route("/api/overview", overview.overview),
+        route("/api/versions", overview.versions),
+        route("/api/days", overview.days, "topic"),
+        route("/api/topics", overview.topic_sizes, _FILTERS),
+        route("/api/map", overview.dots, "about"),
+        route("/api/language", documents.language, "q"),
+        route("/api/search", documents.search, f"q like lang within all_words indexed_after {_LIST}"),
+        route("/api/documents", documents.newest, _LIST),
+        route("/api/stories", stories.largest, f"missing {_LIST}"),
+        route("/api/story", stories.story, "story reader k offset"),
+        route("/api/pairs", pairs.pairs, f"show lang obey {_LIST}"),
+        route("/api/document", reading.document, "lang id serial reader"),
+        route("/api/text", reading.text, "lang id reader"),
+        route("/api/compare", reading.compare, _PAIR),
+        route("/api/sentences", reading.sentences, _PAIR),
+        route("/api/mark", review.mark, f"{_PAIR} right seen replace", "POST"),
+        route("/api/move", review.move, "lang id story", "POST"),
         route("/v1/embeddings", embeddings, "model input encoding_format dimensions user input_type", "POST"),
         route("/v1/models", models),
         *(Route(path, _file(file)) for path, file in files.items()),
@@ -87,6 +99,8 @@ def _file(path: Path) -> Callable[[Request], Awaitable[Response]]:
 def _failure(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return error_response(error.status_code, error.detail)
+    if isinstance(error, Conflict):
+        return error_response(409, str(error), **error.details)
     if isinstance(error, PseudoalignError):
         return error_response(500 if isinstance(error, DamageError) else 400, str(error))
     if isinstance(error, OSError):

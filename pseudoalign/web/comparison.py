@@ -3,27 +3,22 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import regex
-
 from aligner.sentences.mixed import align_or_mine
 from aligner.sentences.priors import listed
 from aligner.sentences.scorer import BeadScorer
-from indexer.reading.wrapping import join_passages
-from indexer.tokens import index_terms, tokenize
+from aligner.translation.word_for_word import WordForWord
+from indexer.reading.wrapping import NO_SPACE_AFTER
+from indexer.tokens import tokenize
 from pseudoalign.search.explaining import TermPair
 from pseudoalign.sentence_pairs.aligning import LIKELY
 from pseudoalign.sentence_pairs.texts import Sentences, TextPair, read_sides
 from pseudoalign_types import Document
 
+from .passages import Passage, Piece, Terms, Text, direction, passages, tied_terms
 from .view import Json
 
 LONGEST_ALIGNED = 200_000
 """Characters of a document. The rest is shown as it is."""
-
-_WORD = regex.compile(r"\p{N}+(?:[.,]\p{N}+)*|\p{L}[\p{L}\p{M}\p{N}\u200c\u200d]*")
-
-type Piece = tuple[str, int | None]
-"""Some text, and the number of the tie that it is a term of."""
 
 
 class Link(NamedTuple):
@@ -32,27 +27,40 @@ class Link(NamedTuple):
     score: float | None
 
 
+def shown_sentences(document: Document, terms: Terms, glosser: WordForWord | None) -> list[Passage]:
+    """Whatever lies past `LONGEST_ALIGNED` is one more, with no gloss."""
+    around, rest = direction(document.content), document.text[LONGEST_ALIGNED:]
+    read = passages([Text(text, terms, around) for text in _sentences(document).texts], glosser)
+    return read + passages([Text(rest, {}, around)] * bool(rest), None)
+
+
 def sentence_rows(
-    pair: tuple[Document, Document], ties: Sequence[TermPair], examples: Sequence[tuple[Document, Document]]
+    pair: tuple[Document, Document],
+    ties: Sequence[TermPair],
+    examples: Sequence[tuple[Document, Document]],
+    glossers: Sequence[WordForWord | None],
 ) -> list[Json]:
     """Every sentence once, in the order of the first document. Two texts teach few words, so `examples` join in."""
-    texts = [
-        TextPair("", *(Sentences.of_text(document.text[:LONGEST_ALIGNED], document.lang) for document in each))
-        for each in (pair, *examples)
-    ]
-    a, b = texts[0].a.texts, texts[0].b.texts
-    terms_a = {tie.term_a: number for number, tie in enumerate(ties)}
-    terms_b = {tie.term_b: number for number, tie in enumerate(ties)}
-    rows: list[Json] = [
-        {
-            "a": pieces(join_passages(a[row] for row in link.a), terms_a),
-            "b": pieces(join_passages(b[row] for row in link.b), terms_b),
-            "score": link.score,
-        }
-        for link in with_the_rest(_links(texts, ties) if a and b else [], len(a), len(b))
-    ]
-    rest_a, rest_b = (pieces(document.text[LONGEST_ALIGNED:], {}) for document in pair)
-    return rows + [{"a": rest_a, "b": rest_b, "score": None}] * bool(rest_a or rest_b)
+    texts = [TextPair("", *map(_sentences, each)) for each in (pair, *examples)]
+    a, b = (shown_sentences(pair[side], tied_terms(ties, side), glossers[side]) for side in (0, 1))
+    links = _links(texts, ties) if texts[0].a.texts and texts[0].b.texts else []
+    rows = []
+    for link in with_the_rest(links, len(a), len(b)):
+        shown = {"a": [a[row] for row in link.a], "b": [b[row] for row in link.b]}
+        rows.append({side: _joined(some) for side, some in shown.items()} | {"score": link.score, "passages": shown})
+    return rows
+
+
+def _sentences(document: Document) -> Sentences:
+    return Sentences.of_text(document.text[:LONGEST_ALIGNED], document.lang)
+
+
+def _joined(sentences: Sequence[Passage]) -> list[Piece]:
+    joined: list[Piece] = []
+    for sentence in sentences:
+        spaced = joined and not NO_SPACE_AFTER.search("".join(text for text, _ in joined[-4:])[-4:])
+        joined += [(" ", None)] * bool(spaced) + sentence["pieces"]
+    return joined
 
 
 def _links(texts: Sequence[TextPair], ties: Sequence[TermPair]) -> list[Link]:
@@ -77,26 +85,3 @@ def with_the_rest(links: Sequence[Link], count_a: int, count_b: int) -> Iterator
     for link in [Link(range(0), range(0), None), *links]:
         rest = Link(free(link.a.stop, taken_a), free(link.b.stop, taken_b), None)
         yield from (each for each in (link, rest) if each.a or each.b)
-
-
-def pieces(text: str, terms: dict[str, int]) -> list[Piece]:
-    """The text, cut so that each of `terms` is a piece of its own. Joined, the pieces are the text again."""
-    spans: list[tuple[int, int, int]] = []
-    for word in _WORD.finditer(text) if terms else ():
-        tokens = index_terms(word[0])
-        if len(tokens) > 1:  # A run in a script without spaces, which holds its terms as they are written.
-            found = (term for term in terms if term in word[0])
-            spans += [
-                (*each.span(), terms[term])
-                for term in found
-                for each in regex.finditer(regex.escape(term), text, pos=word.start(), endpos=word.end())
-            ]
-        elif tokens and tokens[0] in terms:
-            spans.append((*word.span(), terms[tokens[0]]))
-    cut: list[Piece] = []
-    done = 0
-    for start, stop, tie in sorted(spans, key=lambda span: (span[0], -span[1])):
-        if start >= done:
-            cut += [(text[done:start], None), (text[start:stop], tie)]
-            done = stop
-    return [piece for piece in [*cut, (text[done:], None)] if piece[0]]

@@ -11,6 +11,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from pseudoalign_types import PseudoalignError
+
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
@@ -26,10 +28,18 @@ def json_response(value: Any, status: int = 200) -> Response:
     return Response(orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY), status, media_type="application/json")
 
 
-def error_response(status: int, message: str) -> Response:
+class Conflict(PseudoalignError):
+    """What was asked clashes with what someone else has said. `details` let the asker decide."""
+
+    def __init__(self, message: str, details: dict[str, Any]) -> None:
+        super().__init__(message)
+        self.details = details
+
+
+def error_response(status: int, message: str, **details: Any) -> Response:
     """In the shape that OpenAI's clients show."""
     kind = "server_error" if status >= 500 else "invalid_request_error"
-    return json_response({"error": {"message": message, "type": kind, "param": None, "code": None}}, status)
+    return json_response({"error": {"message": message, "type": kind, "param": None, "code": None} | details}, status)
 
 
 def is_loopback(host: str) -> bool:

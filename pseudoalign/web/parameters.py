@@ -7,9 +7,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from indexer.reading.languages import fold_language
-from pseudoalign_types import Key, PseudoalignError
+from pseudoalign.search.filters import Selection
+from pseudoalign_types import Key, PseudoalignError, name_value_pairs
 
 LARGEST_BODY = 16 * 2**20
+MOST_LISTED = 500
 
 
 class Parameters:
@@ -76,6 +78,24 @@ class Parameters:
         if value not in choices:
             raise PseudoalignError(f"{name} must be {' or '.join(choices)}, not {value[:40]!r}.")
         return value
+
+    def verdict(self, name: str) -> bool | None:
+        value = self.values.get(name, "")
+        if value is not None and not isinstance(value, bool):
+            raise PseudoalignError(f"{name} must be true, false, or null for no mark.")
+        return value
+
+    def language(self, name: str) -> str | None:
+        return fold_language(text) if (text := self.text(name)) else None
+
+    def page(self) -> slice:
+        offset = self.number("offset") or 0
+        return slice(offset, offset + (self.number("k", least=1, most=MOST_LISTED) or 10))
+
+    def selection(self) -> Selection:
+        since, until, within, after = map(self.text, ("since", "until", "within", "indexed_after"))
+        fields = name_value_pairs(self.texts("filter"), "FIELD=VALUE or FIELD!=VALUE")
+        return Selection.parse(self.texts("to"), since, until, within, fields, after)
 
     def key(self, suffix: str = "") -> Key:
         return Key(fold_language(self.required(f"lang{suffix}")), self.required(f"id{suffix}"))

@@ -13,9 +13,9 @@ import uvicorn
 from pseudoalign.store.folder import Store
 from pseudoalign_types import PseudoalignError
 
-from .api import Api
 from .app import application
 from .guard import is_loopback
+from .view import Views
 
 TOKEN_VARIABLE = "PSEUDOALIGN_TOKEN"
 _SHORTEST_TOKEN = 16
@@ -39,7 +39,7 @@ class Server:
         if token is not None and not (len(token) >= _SHORTEST_TOKEN and all("!" <= letter <= "~" for letter in token)):
             raise PseudoalignError(f"The token needs {_SHORTEST_TOKEN} or more ASCII characters, and no spaces.")
         names = [host, *allow_hosts, *([] if is_loopback(host) else [socket.gethostname()])]
-        app = application(Api(store), token=token, names=names)
+        app = application(Views(store), token=token, names=names)
         # The access log is off because URLs hold users' queries.
         config = uvicorn.Config(app, lifespan="off", ws="none", log_config=None, access_log=False, server_header=False)
         self._server = uvicorn.Server(config)

@@ -1,92 +1,109 @@
-"""One state of the workspace as the API shows it: documents with their topics and places."""
+"""One state of the workspace, as a call sees it. A *number* counts the rows of all its shelves, end to end."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-import regex
 from starlette.exceptions import HTTPException
 from xxhash import xxh3_64_hexdigest
 
-from aligner.arrays import Bools
+from aligner.arrays import Bools, Ints
+from aligner.translation.word_for_word import WordForWord
+from pseudoalign.embedding import Embedder
 from pseudoalign.search.filters import Selection, passing_rows
+from pseudoalign.store.folder import Store
+from pseudoalign.store.shelves import Shelf
 from pseudoalign.store.snapshot import Snapshot
-from pseudoalign.topic_map import NO_TOPIC, Placed, saved_topic_map
 from pseudoalign_types import Document, Filter, Key
+
+from .placing import Placing
 
 type Json = dict[str, Any]
 
-_SNIPPET = 240
-_LETTER = regex.compile(r"\p{L}")
-_RIGHT_TO_LEFT = regex.compile(r"[\p{L}&&[\p{Bidi_Class=R}\p{Bidi_Class=AL}]]", regex.V1)
+_MOST_KEPT = 64
 
 
-def direction(text: str) -> str:
-    """That of most letters. A browser goes by the first, which in Arabic news is often part of a Latin name."""
-    start = text[:2000]
-    return "rtl" if 2 * len(_RIGHT_TO_LEFT.findall(start)) > len(_LETTER.findall(start)) else "ltr"
+class Views:
+    """Each call reads the last commit, so what other commands write shows at once."""
+
+    def __init__(self, store: Store) -> None:
+        self._last = View(store, store.snapshot())
+
+    def current(self) -> "View":
+        view = self._last
+        if (snapshot := view.store.snapshot()) is not view.snapshot:
+            self._last = view = View(view.store, snapshot, view)
+        return view
 
 
 class View:
-    def __init__(self, snapshot: Snapshot, earlier: "View | None" = None) -> None:
-        self.snapshot = snapshot
-        self.topic_map = saved_topic_map(snapshot)
-        commit = snapshot.commit
-        self.version: str = xxh3_64_hexdigest(repr((commit.model, commit.tables, commit.segments)).encode())
-        """Changes with the documents and the model, but not with a mark."""
-        self._placed: dict[str, Placed] = earlier._placed if earlier and earlier.version == self.version else {}
-
-    def placed(self, lang: str) -> Placed:
-        if lang not in self._placed:
-            shelf = self.snapshot.shelf(lang)
-            vectors = shelf.vectors if shelf.aligned else np.zeros((len(shelf), 0))
-            self._placed[lang] = self.topic_map.place(lang, vectors)
-        return self._placed[lang]
+    def __init__(self, store: Store, snapshot: Snapshot, earlier: "View | None" = None) -> None:
+        self.store, self.snapshot, commit = store, snapshot.verified(), snapshot.commit
+        self.version: str = _digest(commit.model, commit.tables, commit.segments)
+        """Changes with the documents and the model, but not with a mark or a move."""
+        same = earlier if earlier and earlier.version == self.version else None
+        self.placing: Placing = same.placing if same else Placing(snapshot, earlier.placing if earlier else None)
+        self._kept: dict[Hashable, object] = same._kept if same else {}
+        same_model = earlier if earlier and earlier.snapshot.commit.model == commit.model else None
+        self._glossers: dict[tuple[str, str], WordForWord] = same_model._glossers if same_model else {}
+        self._starts = np.cumsum([0, *map(len, snapshot.shelves.values())])
+        self.starts = dict(zip(snapshot.shelves, self._starts.tolist(), strict=False))
+        """The number of each language's first row."""
 
     @cached_property
-    def columns(self) -> Json:
-        """Every document, as a few arrays for each language."""
-        columns = {}
-        for lang, shelf in self.snapshot.shelves.items():
-            topics, positions = self.placed(lang)
-            x, y = positions.T.round(4)
-            arrays = {"serials": shelf.serials, "days": shelf.days, "topics": topics, "x": x, "y": y}
-            columns[lang] = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-        return columns
+    def versions(self) -> Json:
+        marks, moves = self.snapshot.marks, self.snapshot.moves
+        return {"version": self.version, "marks": _digest(marks), "moves": _digest(moves), "marked": len(marks)}
+
+    def kept[T](self, compute: Callable[..., T], *given: Hashable) -> T:
+        """`compute(view, *given)`, worked out once for each version."""
+        kept = self._kept.get((compute, given), ...)
+        if kept is ...:
+            if len(self._kept) >= _MOST_KEPT:
+                self._kept.clear()
+            kept = self._kept[compute, given] = compute(self, *given)
+        return cast(T, kept)
+
+    def glosser(self, reader: str | None, lang: str) -> WordForWord | None:
+        """None for the reader's own language, and where nothing has been learnt."""
+        if reader is None or self.snapshot.model is None:
+            return None
+        model = Embedder(self.snapshot.model).model
+        if (reader, lang) in model.tables and (reader, lang) not in self._glossers:
+            self._glossers[reader, lang] = WordForWord(*model.between(reader, lang))
+        return self._glossers.get((reader, lang))
 
     def passing(self, wanted: Selection, topic: int | None) -> dict[str, Bools]:
-        """For each language wanted, which rows have the dates, the fields and the topic."""
-        only, masks = Filter(wanted.to, wanted.since, wanted.until, wanted.fields), {}
+        """For every language, which rows are in one that is wanted, and have the dates, the fields and the topic."""
+        only = Filter(wanted.to, wanted.since, wanted.until, wanted.fields)
+        masks = {lang: np.zeros(len(shelf), bool) for lang, shelf in self.snapshot.shelves.items()}
         for lang in wanted.to or self.snapshot.shelves:
-            masks[lang] = passing_rows(self.snapshot.shelf(lang), only)
+            masks[lang] = mask = passing_rows(self.snapshot.shelf(lang), only)
             if topic is not None:
-                masks[lang] &= self.placed(lang).topics == topic
+                mask[mask.copy()] = self.placing.topics(lang, mask) == topic
         return masks
 
-    def row(self, key: Key) -> int:
-        if (row := int(self.snapshot.shelf(key.lang).find([key.id])[0])) < 0:
-            raise HTTPException(404, f"No document in {key.lang} has the id {key.id[:200]!r}.")
-        return row
+    def numbers(self, keys: Sequence[Key]) -> Ints:
+        numbers = np.zeros(len(keys), np.int64)
+        for lang in dict.fromkeys(key.lang for key in keys):
+            own = [at for at, key in enumerate(keys) if key.lang == lang]
+            rows = self.snapshot.shelf(lang).find(keys[at].id for at in own)
+            for missing in np.flatnonzero(rows < 0):
+                raise HTTPException(404, f"No document in {lang} has the id {keys[own[missing]].id[:200]!r}.")
+            numbers[own] = self.starts[lang] + rows
+        return numbers
+
+    def locate(self, numbers: Ints) -> Iterator[tuple[Shelf, Ints, list[int]]]:
+        """For each shelf that holds some of `numbers`: their rows there, and their places in `numbers`."""
+        owners = np.searchsorted(self._starts, numbers, side="right") - 1
+        for owner, shelf in enumerate(self.snapshot.shelves.values()):
+            if len(own := np.flatnonzero(owners == owner)):
+                yield shelf, numbers[own] - self._starts[owner], own.tolist()
 
     def document(self, key: Key) -> Document:
-        return self.snapshot.shelf(key.lang).documents([self.row(key)])[0]
+        return self.snapshot.shelf(key.lang).documents(self.numbers([key]) - self.starts[key.lang])[0]
 
-    def cards(self, keys: Sequence[Key]) -> list[Json]:
-        return [self.card(key.lang, self.row(key)) for key in keys]
 
-    def card(self, lang: str, row: int, *, whole: bool = False) -> Json:
-        shelf, (topics, positions) = self.snapshot.shelves[lang], self.placed(lang)
-        [document] = shelf.documents([row])
-        words = " ".join(document.text[: 8 * _SNIPPET].split())
-        return {
-            "lang": lang,
-            "id": document.id,
-            "serial": shelf.serials[row],
-            "date": document.date,
-            "title": document.title,
-            "snippet": words if len(words) <= _SNIPPET else words[:_SNIPPET] + "…",
-            "direction": direction(document.content),
-            "topic": topics[row],
-            "position": None if topics[row] == NO_TOPIC else positions[row].round(4),
-        } | ({"text": document.text, "fields": dict(document.fields)} if whole else {})
+def _digest(*parts: object) -> str:
+    return xxh3_64_hexdigest(repr(parts).encode())

@@ -14,11 +14,33 @@ export function h(name, properties, ...children) {
   return fill(element, children);
 }
 
-/** Replace the children, leaving out those that are null or false. */
+/** Replace the children, leaving out those that are null, false or empty. */
 export function fill(element, ...children) {
   element.replaceChildren();
-  for (const child of children.flat(Infinity)) if (child != null && child !== false) element.append(child);
+  for (const child of children.flat(Infinity))
+    if (child != null && child !== false && child !== "") element.append(child);
   return element;
+}
+
+const builtFrom = new WeakMap();
+
+/** Fill an element anew, unless `sources` are what they were last time. The focus stays on the control of its name. */
+export function refill(element, sources, build) {
+  const last = builtFrom.get(element);
+  if (last?.length === sources.length && last.every((source, at) => source === sources[at])) return;
+  builtFrom.set(element, sources);
+  const focused = element.contains(document.activeElement) && document.activeElement.name;
+  fill(element, build());
+  if (focused) $(`[name="${CSS.escape(focused)}"]`, element)?.focus({ preventScroll: true });
+}
+
+const shownFor = new WeakMap();
+
+/** Whether `subject` differs from that of the last call for this element. */
+export function turnsTo(element, subject) {
+  const turns = shownFor.get(element) !== subject;
+  shownFor.set(element, subject);
+  return turns;
 }
 
 /** Press the button of a group that has this value. */

@@ -1,10 +1,11 @@
 // The map. Dots are blended straight into a pixel buffer, which is quick on any machine, with or without a GPU.
 
 import { $, fill, h, painter } from "./dom.js";
-import { GREY, colour, languageColour, languages } from "./format.js";
+import { GREY, colour, languageColour } from "./format.js";
+import { Points } from "./points.js";
 
-const MOST_DOTS = 150000;
-const MARGIN = 56;
+const MARGIN = 44;
+const FEW = 2000;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** "#rrggbb" as the low three bytes of a pixel. */
@@ -40,21 +41,29 @@ export class DocumentMap {
   #view = { x: 0, y: 0, zoom: 1 };
   #look = { colouring: "topic", hits: [], pair: [], topic: null };
   #labels = [];
+  #boxes = [];
+  #radius = 1;
   #hovered = -1;
   #image = null;
 
   /** `describe(i)` promises a point's tooltip; `onPoint(i)` and `onTopic(number)` hear of clicks. */
-  constructor(root, points, { describe, onPoint, onTopic }) {
-    Object.assign(this, { root, points, describe, onPoint, onTopic, canvas: $("canvas", root) });
-    this.count = Math.min(points.count, MOST_DOTS);
-    /** Few dots are each worth seeing, so they are painted more solidly and a topic's name stands clear of them. */
-    this.few = this.count < 2000;
+  constructor(root, { describe, onPoint, onTopic }) {
+    Object.assign(this, { root, describe, onPoint, onTopic, canvas: $("canvas", root) });
+    this.redraw = painter(this.canvas, (context, ratio) => this.#draw(context, ratio));
+    this.load({});
+    this.#listen();
+  }
+
+  /** Take the server's columns in place of all that the map held. */
+  load(columns) {
+    const points = (this.points = new Points(columns));
+    this.count = points.count;
     this.screenX = new Float32Array(this.count);
     this.screenY = new Float32Array(this.count);
     const reach = (values) => values.reduce((most, value) => (Math.abs(value) > most ? Math.abs(value) : most), 0.05);
     this.reach = [reach(points.x), reach(points.y)];
-    this.redraw = painter(this.canvas, (context, ratio) => this.#draw(context, ratio));
-    this.#listen();
+    this.#hover(-1);
+    this.name([]);
   }
 
   /** Change any of: `colouring`, the chosen `topic`, the `hits` to ring, and the `pair` to join. */
@@ -75,17 +84,12 @@ export class DocumentMap {
       topic,
       x: quantile(members[topic], x, 0.5),
       levels: [1, 0.5, 0].map((share) => quantile(members[topic], y, share)),
-      element: h(
-        "button",
-        { "--colour": colour(topic), dir: "auto", tabIndex: -1, onclick: () => this.onTopic(topic) },
-        name,
-      ),
+      element: h("span", { "--colour": colour(topic) }, name),
     }));
     fill(
       $(".labels", this.root),
       this.#labels.map((label) => label.element),
     );
-    for (const label of this.#labels) label.width = label.element.offsetWidth;
     this.redraw();
   }
 
@@ -112,7 +116,11 @@ export class DocumentMap {
     const { points, screenX, screenY } = this;
     const view = this.#view;
     const [scaleX, scaleY] = this.#scales();
-    const radius = clamp((0.36 * (scaleX * scaleY) ** 0.4) / this.count ** 0.36, 1, 5);
+    const { names: languages } = points;
+    const radiusOf = (count) => clamp((0.36 * (scaleX * scaleY) ** 0.4) / count ** 0.36, 1, 5);
+    // The fewer dots pass the filters, the larger they are. The others stay as small as they were.
+    const radius = radiusOf(this.count);
+    this.#radius = radiusOf(points.shownCount);
     const left = width / ratio / 2 - view.x * scaleX;
     const top = height / ratio / 2 + view.y * scaleY;
     // Each language sits a little to its own side, or a translation would hide its original.
@@ -127,13 +135,13 @@ export class DocumentMap {
       const language = languages.indexOf(doc.lang);
       return [left + doc.position[0] * scaleX + sideX[language], top - doc.position[1] * scaleY - sideY[language]];
     };
-    context.putImageData(this.#dots(radius * ratio, ratio), 0, 0);
+    context.putImageData(this.#dots([radius * ratio, this.#radius * ratio], ratio), 0, 0);
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
-    this.#emphasise(context, radius, locate);
+    this.#emphasise(context, locate);
     this.#placeLabels((label) => [left + label.x * scaleX, ...label.levels.map((y) => top - y * scaleY)]);
   }
 
-  #dots(radius, ratio) {
+  #dots(radii, ratio) {
     const { width, height } = this.canvas;
     const { points, screenX, screenY } = this;
     if (this.#image?.width !== width || this.#image.height !== height) this.#image = new ImageData(width, height);
@@ -142,14 +150,13 @@ export class DocumentMap {
     pixels.fill(0xff000000 | (blue << 16) | (green << 8) | red);
 
     const keys = this.#look.colouring === "topic" ? points.topics : points.languages;
-    const inks = Int32Array.from({ length: Math.max(languages.length, this.#labels.length) }, (_, i) =>
-      pixel(colour(i)),
-    );
+    const inkCount = Math.max(points.names.length, this.#labels.length);
+    const inks = Int32Array.from({ length: inkCount }, (_, i) => pixel(colour(i)));
     const grey = pixel(GREY);
-    const edge = Math.ceil(radius) + 1;
-    const opacity = (this.few ? 0.9 : 0.65) * (this.#look.hits.length ? 0.5 : 1);
+    const edge = Math.ceil(radii[1]) + 1;
+    const opacity = (points.shownCount < FEW ? 0.9 : 0.65) * (this.#look.hits.length ? 0.5 : 1);
     for (const shown of [0, 1]) {
-      const shape = disc(radius, shown ? opacity : this.few ? 0.2 : 0.06, width);
+      const shape = disc(radii[shown], shown ? opacity : this.count < FEW ? 0.2 : 0.1, width);
       for (let i = 0; i < this.count; i++) {
         if (points.shown[i] !== shown) continue;
         const x = screenX[i] * ratio;
@@ -162,10 +169,10 @@ export class DocumentMap {
     return this.#image;
   }
 
-  #emphasise(context, radius, locate) {
+  #emphasise(context, locate) {
     const { color: ink, backgroundColor: ground } = getComputedStyle(this.root);
     const { hits, pair, colouring } = this.#look;
-    const size = Math.max(radius, 3.5);
+    const size = Math.max(this.#radius, 3.5);
     const dot = (doc, outline) => {
       context.beginPath();
       context.arc(...locate(doc), size + 1, 0, 2 * Math.PI);
@@ -192,24 +199,32 @@ export class DocumentMap {
 
   /** Larger topics come first. A name that would cover another moves aside, or waits for a closer zoom. */
   #placeLabels(locate) {
-    const taken = [];
+    const taken = (this.#boxes = []);
     const { clientWidth: width, clientHeight: height } = this.canvas;
     for (const label of this.#labels) {
+      label.width ||= label.element.offsetWidth;
       const [middle, top, level, bottom] = locate(label);
       const x = clamp(middle, label.width / 2 + 4, width - label.width / 2 - 4);
       const free = (y) =>
         taken.every((other) => Math.abs(other.y - y) > 21 || Math.abs(other.x - x) > (other.width + label.width) / 2);
-      const y = (this.few ? [top - 20, bottom + 20, level] : [level, level - 22, level + 22]).find(free);
-      const visible = middle > 0 && middle < width && y > 0 && y < height;
-      if (visible) taken.push({ x, y, width: label.width });
+      const spots = this.count < FEW ? [top - 20, bottom + 20, level] : [level, level - 22, level + 22];
+      const y = spots.find((spot) => spot > 10 && spot < height - 10 && free(spot));
+      const visible = middle > 0 && middle < width && y !== undefined;
+      if (visible) taken.push({ x, y, width: label.width, topic: label.topic });
       label.element.style.visibility = visible ? "visible" : "hidden";
       label.element.style.opacity = (this.#look.topic ?? label.topic) === label.topic ? 1 : 0.45;
       label.element.style.translate = `${Math.round(x - label.width / 2)}px ${Math.round(y - 10)}px`;
     }
   }
 
-  #nearest({ offsetX, offsetY }) {
-    let [best, least] = [-1, 14 ** 2];
+  #labelAt({ offsetX, offsetY }) {
+    return this.#boxes.find(({ x, y, width }) => Math.abs(offsetX - x) < width / 2 && Math.abs(offsetY - y) < 10);
+  }
+
+  /** A dot wins over a name that lies on it, but only if the pointer is right on the dot. */
+  #nearest(event) {
+    const { offsetX, offsetY } = event;
+    let [best, least] = [-1, (this.#labelAt(event) ? this.#radius + 1 : 14) ** 2];
     for (let i = 0; i < this.count; i++) {
       const distance = (this.screenX[i] - offsetX) ** 2 + (this.screenY[i] - offsetY) ** 2;
       if (distance < least && this.points.shown[i]) [best, least] = [i, distance];
@@ -221,7 +236,6 @@ export class DocumentMap {
     if (i === this.#hovered) return;
     const tip = $(".tip", this.root);
     this.#hovered = i;
-    this.canvas.classList.toggle("pointing", i >= 0);
     tip.hidden = true;
     this.redraw();
     // A pointer that is only passing asks the server nothing.
@@ -243,7 +257,10 @@ export class DocumentMap {
       drag = { from: event, view: { ...this.#view }, moved: false };
     };
     canvas.onpointermove = (event) => {
-      if (!drag) return this.#hover(this.#nearest(event));
+      if (!drag) {
+        this.#hover(this.#nearest(event));
+        return void canvas.classList.toggle("pointing", this.#hovered >= 0 || Boolean(this.#labelAt(event)));
+      }
       const [right, down] = [event.clientX - drag.from.clientX, event.clientY - drag.from.clientY];
       drag.moved ||= Math.hypot(right, down) > 4;
       if (!drag.moved) return;
@@ -253,10 +270,11 @@ export class DocumentMap {
       this.redraw();
     };
     canvas.onpointerup = (event) => {
-      const i = drag && !drag.moved ? this.#nearest(event) : -1;
+      const [i, label] = drag && !drag.moved ? [this.#nearest(event), this.#labelAt(event)] : [-1];
       drag = null;
       this.#hover(-1);
       if (i >= 0) this.onPoint(i);
+      else if (label) this.onTopic(label.topic);
     };
     canvas.onpointercancel = () => (drag = null);
     canvas.onpointerleave = () => this.#hover(-1);

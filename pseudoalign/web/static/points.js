@@ -1,7 +1,8 @@
-// Every document as one entry of a few typed arrays, which the map and the histogram share.
+// Each dot of the map as one entry of a few typed arrays.
 
 export class Points {
-  constructor(columns, languages) {
+  constructor(columns) {
+    const languages = (this.names = Object.keys(columns));
     const count = (this.count = languages.reduce((sum, lang) => sum + columns[lang].serials.length, 0));
     this.serials = new Float64Array(count);
     this.languages = new Uint16Array(count);
@@ -11,8 +12,9 @@ export class Points {
     this.y = new Float32Array(count);
     /** Whether each passes the filters. */
     this.shown = new Uint8Array(count).fill(1);
+    this.shownCount = count;
 
-    // In a fixed shuffled order, so that no language is painted over another and any first part is a fair sample.
+    // In a fixed shuffled order, so that no language is painted over another.
     const order = new Uint32Array(count);
     for (let i = 0, seed = 1; i < count; i++) {
       seed = (seed * 48271) % 2147483647;
@@ -35,16 +37,12 @@ export class Points {
     });
   }
 
-  /** Set `shown`, and count what passes: in all, and for each topic and language whichever topic is chosen. */
-  filter({ visible, topic, range }, topicCount) {
-    const sizes = Array.from({ length: topicCount }, () => visible.map(() => 0));
-    const [first, last] = range ?? [0, Infinity];
-    let shown = 0;
+  /** Set `shown`, and count those on the map. `visible` has a flag for each language. */
+  filter(visible, topic, [first, last]) {
+    this.shownCount = 0;
     for (let i = 0; i < this.count; i++) {
       const passes = visible[this.languages[i]] && this.days[i] >= first && this.days[i] <= last;
-      if (passes && this.topics[i] >= 0) sizes[this.topics[i]][this.languages[i]]++;
-      shown += this.shown[i] = passes && (topic === null || this.topics[i] === topic);
+      this.shownCount += this.shown[i] = passes && (topic === null || this.topics[i] === topic);
     }
-    return { shown, sizes };
   }
 }

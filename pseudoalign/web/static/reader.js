@@ -1,146 +1,142 @@
-// One document beside its match: aligned sentences, the terms that tie them, and the user's verdict.
+// One document, alone or beside a match: their sentences, and the terms that tie them.
 
-import { call, newestOnly } from "./api.js";
-import { $, fill, h, onPress, press } from "./dom.js";
-import { badge, byline, own } from "./format.js";
-import { failure, headline, note } from "./lists.js";
+import { ask, got, workspace } from "./answers.js";
+import { dates, searchable } from "./chosen.js";
+import { $, h, refill, turnsTo } from "./dom.js";
+import { move } from "./edits.js";
+import { languageColour, languageName, listOf } from "./format.js";
+import { drawMarking } from "./marking.js";
+import { following, isReviewing, opening } from "./pairs.js";
+import { action, badge, byline, failure, glossLegend, headline, link, note, passage, wordsIn } from "./parts.js";
+import { address, go, keyOf, named, state } from "./state.js";
 
 const MATCHES = 4;
-const keysOf = (a, b) => ({ lang_a: a.lang, id_a: a.id, lang_b: b.lang, id_b: b.id });
+const root = $("#reader");
+$(".close", root).onclick = () => go({ a: null, b: null });
 
-export class Reader {
-  /** `filters()` gives the languages and dates to seek matches in; `onShow(documents)` and `onMark()` report back. */
-  constructor(root, { filters, onShow, onMark }) {
-    Object.assign(this, { root, filters, onShow, onMark });
-    this.run = newestOnly(root, (message) => this.#fill(failure(message)));
-  }
+const askAbout = (call, a, b) => ask(call, { ...named(a, "_a"), ...named(b, "_b"), reader: state.me });
 
-  close() {
-    this.run(() => {});
-    this.root.hidden = true;
-    this.onShow([]);
+/** `story` is the one that is open, if any. Gives the documents shown. */
+export function drawReader(story) {
+  root.hidden = !state.a;
+  if (root.hidden) {
+    drawMarking();
+    return [];
   }
+  const own = { ...named(state.a), reader: state.me };
+  // A pair under review needs no search, which in a large workspace is the slow part.
+  const isListed = isReviewing() && state.b;
+  const doc = isListed ? null : ask("document", own);
+  const found = got(doc) && matchesOf(doc);
+  const b = state.b ?? (found && bestPartner(doc, got(found)?.hits ?? []));
+  const answer = b ? askAbout("compare", state.a, b) : doc instanceof Error || found ? doc : undefined;
+  const documents = got(answer) ? (b ? [answer.a, answer.b] : [doc]) : [];
+  const read = documents.length ? (b ? askAbout("sentences", state.a, b) : ask("text", own)) : undefined;
 
-  /** Show the document that `key` names, beside `partner` or else its best match. */
-  open(key, partner) {
-    return this.run(async (ask) => {
-      const a = await ask("document", "id" in key ? { lang: key.lang, id: key.id } : key);
-      const { to, ...dates } = this.filters();
-      const others = to.filter((lang) => lang !== a.lang);
-      const searchable = a.position && others.length > 0;
-      const { hits } = searchable
-        ? await ask("search", { like: a.id, lang: a.lang, to: others, k: MATCHES, ...dates })
-        : { hits: [] };
-      partner ??= hits[0];
-      if (!partner) {
-        this.#fill(
-          note("No match in the languages and dates chosen."),
-          h("div.alone", {}, this.#head(a), own("p.text", a, a.text)),
-        );
-        return this.onShow([a]);
-      }
-      const comparison = await ask("compare", keysOf(a, partner));
-      this.#fill(this.#matches(a, comparison.b, hits), this.#comparison(comparison));
-      this.onShow([a, comparison.b]);
-      // The texts can be read, and the pair marked, while their sentences are being aligned.
-      this.root.ariaBusy = false;
-      const sentences = $(".sentences", this.root);
-      await ask("sentences", keysOf(a, partner)).then(
-        ({ rows }) => fill(sentences, this.#rows(comparison, rows)),
-        (error) => error.name !== "AbortError" && sentences.lastChild.replaceWith(failure(error.message)),
-      );
-    });
-  }
-
-  #fill(...content) {
-    const close = h("button.quiet", { ariaLabel: "Close", onclick: () => this.close() }, "✕");
-    fill(this.root, h("div.bar", {}, h("h2", {}, "Side by side"), close), h("div.scroll", {}, content)).hidden = false;
-  }
-
-  #matches(a, b, hits) {
-    const match = (hit) =>
-      h(
-        "button",
-        { ariaPressed: hit.serial === b.serial, onclick: () => this.open(a, hit) },
-        badge(hit.lang),
-        headline(hit),
-        h("span.figure", {}, hit.score.toFixed(2)),
-      );
-    return hits.length > 0 && [h("h3", {}, "Nearest in other languages"), h("div.matches", {}, hits.map(match))];
-  }
-
-  #head(doc) {
-    const fields = Object.entries(doc.fields).map(
-      ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
-    );
-    return h(
-      "div.head",
-      {},
-      byline(doc, h("bdi.figure", { title: fields.join("\n") }, doc.id)),
-      doc.title && own("h4", doc, doc.title),
-    );
-  }
-
-  /** Properties that make every mark of one tie light up together. */
-  #tied(tie) {
-    const light = (on) => () => {
-      for (const mark of this.root.querySelectorAll("mark")) mark.classList.toggle("lit", on && mark.tie === tie);
-    };
-    return { tie, onpointerenter: light(true), onpointerleave: light(false) };
-  }
-
-  #rows({ a, b }, rows) {
-    const cell = (doc, pieces) =>
-      own(
-        "p",
-        doc,
-        pieces.map(([text, tie]) => (tie === null ? text : h("mark", this.#tied(tie), text))),
-      );
-    return rows.map((row) => h(row.score ? "div.row.linked" : "div.row", {}, cell(a, row.a), cell(b, row.b)));
-  }
-
-  #comparison({ a, b, ties, dates, right }) {
-    const chip = (tie, at) =>
-      h(
-        "mark",
-        this.#tied(at),
-        h("bdi", { lang: a.lang }, tie.a),
-        h("span", {}, "↔"),
-        h("bdi", { lang: b.lang }, tie.b),
-      );
-    return [
-      h("div.row.heads", {}, this.#head(a), this.#head(b)),
-      h("div.sentences", {}, h("div.row", {}, own("p", a, a.text), own("p", b, b.text)), note("Aligning sentences…")),
-      h(
-        "div.foot",
-        {},
-        ties.length > 0 && [h("h3", {}, "Terms that tie them"), h("div.ties", {}, ties.map(chip))],
-        dates && h("p.hint", {}, `Dates: ${dates}`),
-        this.#marking(a, b, right),
-      ),
-    ];
-  }
-
-  #marking(a, b, right) {
-    const status = h("span.hint", { role: "status" });
-    const save = async (value) => {
-      try {
-        ({ right } = await call("mark", { ...keysOf(a, b), right: String(right) === value ? null : value === "true" }));
-        press(buttons, String(right));
-        fill(status, right === null ? "Mark removed." : "Saved for the next align.");
-        this.onMark();
-      } catch (error) {
-        fill(status, failure(error.message));
-      }
-    };
-    const buttons = h(
-      "span",
-      {},
-      h("button.right", { value: true }, "Right"),
-      h("button.wrong", { value: false }, "Wrong"),
-    );
-    press(buttons, String(right));
-    onPress(buttons, save);
-    return h("div.marking", {}, h("b", {}, "Same story?"), buttons, status);
-  }
+  $("h2", root).textContent = documents.length === 1 ? "Article" : "Side by side";
+  root.classList.toggle("alone", documents.length === 1);
+  refill($("#matches"), [found, b, address()], () => found && matches(found, b));
+  refill($("#heads"), [answer, story?.story, address()], () =>
+    answer instanceof Error ? failure(answer) : answer ? heads(documents, story) : note("Loading…"),
+  );
+  refill($("#sentences"), [read ?? answer, state.me], () => documents.length > 0 && sentences(documents, read));
+  refill(
+    $("#ties"),
+    [answer],
+    () => documents.length > 0 && [ties(answer), documents.some(isGlossed) && glossLegend()],
+  );
+  if (turnsTo(root, state.a)) $(".scroll", root).scrollTop = 0;
+  $("#marking").hidden = documents.length === 1;
+  drawMarking(documents.length === 2 ? answer : undefined);
+  if (isListed && read) askAhead(following());
+  return documents;
 }
+
+const isGlossed = (doc) => Boolean(doc.passages.excerpt.gloss);
+
+/** So that Next shows its pair at once. */
+function askAhead(pair) {
+  if (pair) for (const call of ["compare", "sentences"]) askAbout(call, opening(pair).a, opening(pair).b);
+}
+
+/** The nearest in the other languages that are on, or `why` none was sought. */
+function matchesOf(doc) {
+  const to = searchable().filter((lang) => lang !== doc.lang);
+  if (!workspace.model) return NOT_SOUGHT.model;
+  if (!workspace.languages[doc.lang].aligned) return NOT_SOUGHT.language;
+  if (!doc.position) return NOT_SOUGHT.words;
+  if (!to.length) return NOT_SOUGHT.others;
+  return ask("search", { like: doc.id, lang: doc.lang, to, ...dates(), k: MATCHES, reader: state.me });
+}
+
+const NOT_SOUGHT = {
+  model: { why: "These documents have not been matched across languages yet." },
+  language: { why: "Documents in this language have not been matched with the others yet." },
+  words: { why: "This document has no word to match it by." },
+  others: { why: "Turn another language on to see this document’s matches." },
+};
+
+/** One of the same story, in the reader's language if possible. In an open story, no stranger is offered unasked. */
+function bestPartner(doc, hits) {
+  const kin = hits.filter((hit) => hit.story === doc.story);
+  const best = kin.find((hit) => hit.lang === state.me) ?? kin[0] ?? (state.story === null && hits[0]);
+  return best ? keyOf(best) : null;
+}
+
+function matches(found, b) {
+  if (found instanceof Error) return failure(found);
+  if (found.why) return note(found.why);
+  if (!found.hits.length) {
+    const others = searchable().filter((lang) => lang !== named(state.a).lang);
+    return note(`No match in ${listOf(others.map(languageName))} on the dates chosen.`);
+  }
+  const match = (hit) =>
+    link("a", { b: keyOf(hit) }, { ariaCurrent: keyOf(hit) === b }, badge(hit.lang), headline(hit));
+  return [h("h4", {}, "Nearest in other languages"), h("div.matches", {}, found.hits.map(match))];
+}
+
+const cell = (tag, doc, ...content) => h(`${tag}.cell`, { "--colour": languageColour(doc.lang) }, content);
+
+function heads(documents, story) {
+  const head = (doc, at) =>
+    cell("div", doc, byline(doc), doc.title && headline(doc, "h3"), storyLinks(doc, documents[1 - at], story));
+  return h("div.row", {}, documents.map(head));
+}
+
+function storyLinks(doc, other, open) {
+  if (doc.story === null) return null;
+  const [target, text] = open ? [open.story, "Add to the open story"] : [other?.story, "Move to the other’s story"];
+  return h(
+    "div.links",
+    {},
+    doc.story !== open?.story && link("a.quiet", { story: doc.story, a: null, b: null }, {}, "Open its story"),
+    target && target !== doc.story && action(text, () => move(doc, target)),
+  );
+}
+
+/** The texts can be read, and the pair marked, while their sentences are being aligned. */
+function sentences(documents, read) {
+  const some = (doc, list) =>
+    cell(
+      "div",
+      doc,
+      list.map((each) => passage("p", doc.lang, each)),
+    );
+  const row = ({ score, passages }) =>
+    h(score ? "div.row.linked" : "div.row", {}, some(documents[0], passages.a), some(documents[1], passages.b));
+  if (got(read)) return read.rows?.map(row) ?? h("div.row", {}, some(documents[0], read.sentences));
+  const whole = (doc) => some(doc, [{ pieces: [[doc.text, null]], direction: doc.direction }]);
+  return [read ? failure(read) : note("Reading the sentences…"), h("div.row", {}, documents.map(whole))];
+}
+
+function ties({ a, b, ties = [] }) {
+  const chip = (tie, at) =>
+    h("mark", { tie: at }, wordsIn("bdi", a.lang, tie.a), h("span", {}, "↔"), wordsIn("bdi", b.lang, tie.b));
+  return ties.length > 0 && [h("h4", {}, "Words that tie them"), h("div.ties", {}, ties.map(chip))];
+}
+
+// Every mark of one tie lights up together.
+root.onpointerover = ({ target }) => {
+  const tie = target.closest("mark")?.tie;
+  for (const mark of root.querySelectorAll("mark")) mark.classList.toggle("lit", mark.tie === tie);
+};

@@ -12,9 +12,11 @@ from hypothesis import strategies as st
 from pseudoalign import PseudoalignError, Workspace
 from pseudoalign.demo.tour import SAMPLE
 from pseudoalign.store.folder import Store
+from pseudoalign.store.review import Review, Verdict
 from pseudoalign.web import comparison
-from pseudoalign.web.comparison import Link, pieces, with_the_rest
+from pseudoalign.web.comparison import Link, with_the_rest
 from pseudoalign.web.parameters import LARGEST_BODY
+from pseudoalign.web.view import View
 
 TOKEN = "a-token-only-for-tests"
 RATE_RISE = {"lang_a": "en", "id_a": "n2677", "lang_b": "ru", "id_b": "n1003"}
@@ -77,14 +79,77 @@ def test_every_sentence_stands_once_however_the_links_cross(in_a, in_b):
     assert sorted(b for row in rows for b in row.b) == list(range(10))
 
 
-@given(st.text("ab 京都市<1,."))
-def test_pieces_join_to_the_text(text):
-    assert "".join(piece for piece, _ in pieces(text, {"a": 0, "京都": 1, "都市": 2, "1.1": 3})) == text
+def test_stories_are_those_of_the_workspace_and_a_filter_does_not_change_who_was_first(demo, client):
+    for options in ({}, {"missing": "en"}, {"since": "2025-07-22"}):
+        listed, expected = client.get("stories", k=500, **options), demo.stories(**options)
+        assert [(each["story"], each["passing"]) for each in listed["stories"]] == [each[:2] for each in expected]
+        assert listed["total"] == len(expected) > 0
+    [blackout] = client.get("stories", to="en", k=1)["stories"]
+    assert (blackout["passing"], blackout["documents"], blackout["first"]["lang"]) == (3, 7, "ru")
+    assert client.get("stories", since="2030")["stories"] == []
 
 
-def test_terms_are_marked_as_words_and_inside_unspaced_text():
-    marked = pieces("Bank banks 5,5 在京都市", {"bank": 0, "5.5": 1, "京都": 2})
-    assert [piece for piece in marked if piece[1] is not None] == [("Bank", 0), ("5,5", 1), ("京都", 2)]
+def test_an_article_with_no_time_of_day_may_have_been_the_first(own, serve):
+    first = own.story_documents(k=1)[0]
+    own.index([{"id": "x", "lang": "en", "text": "Dark.", "date": first.date.date(), "source": "A wire"}])
+    client = serve(own)
+    assert client.send("/api/move", {"lang": "en", "id": "x", "story": first.story}).body == {"story": first.story}
+    assert client.get("story", story=first.story)["first_outlets"] == ["Тарвинский вестник", "A wire"]
+
+
+@pytest.mark.parametrize(
+    ("call", "items", "options"),
+    [
+        ("documents", "documents", {"since": "2025-07"}),
+        ("stories", "stories", {"since": "2025-06"}),
+        ("pairs", "pairs", {"since": "2025-07"}),
+        ("search", "hits", {"q": "train"}),
+    ],
+)
+def test_pages_join_to_the_whole_list(client, call, items, options):
+    pages = [client.get(call, k=7, offset=offset, **options)[items] for offset in (0, 7, 14)]
+    assert [*pages[0], *pages[1], *pages[2]] == client.get(call, k=21, **options)[items]
+    assert len(pages[2]) == 7
+
+
+def test_every_one_of_more_than_500_marks_can_be_listed(own, serve):
+    store = Store(own.path)
+    english, russian = ([each.key for each in own.documents(lang=lang)] for lang in ("en", "ru"))
+    verdict = {key: store.snapshot().origin(key) for key in english + russian}
+    marks = {(a, b): Verdict(False, verdict[a], verdict[b]) for a in english for b in russian[:5]}
+    store.revise(lambda *_: Review(marks))
+    last = serve(own).get("pairs", show="marked", offset=500, k=500)
+    assert (last["total"], len(last["pairs"])) == (520, 20)
+
+
+def test_doubtful_holds_only_doubtful_pairs_and_stands_still_if_asked_to(own, serve):
+    client = serve(own)
+    doubtful = client.get("pairs", show="doubtful", k=500)["pairs"]
+    expected = [pair.confidence for pair in own.pairs(min_confidence=0.1) if pair.confidence < 0.8]
+    assert [pair["confidence"] for pair in doubtful] == sorted(expected, key=lambda sure: abs(sure - 0.5)) != []
+    own.mark(*((doubtful[0][side]["lang"], doubtful[0][side]["id"]) for side in "ab"), right=False)
+    assert client.get("pairs", show="doubtful", obey=0, k=500)["pairs"] == [
+        doubtful[0] | {"right": False},
+        *doubtful[1:],
+    ]
+    for options in ({}, {"obey": 1}):
+        assert client.get("pairs", show="doubtful", **options)["marked"] == 0
+
+
+def test_a_hit_shows_the_sentence_that_matched(client):
+    hit = client.get(
+        "search", q="electricity houses", lang="en", to="ru", reader="en", since="2025-03-17", until="2025-03-18"
+    )
+    excerpt = hit["hits"][0]["passages"]["excerpt"]
+    assert "электричества" in [text for text, tie in excerpt["pieces"] if tie is not None]
+    assert not hit["hits"][0]["snippet"].startswith(excerpt["pieces"][0][0])
+
+
+def test_a_sample_of_the_map_is_part_of_it_and_the_counts_cover_all(client):
+    whole, sample = client.get("map")["en"], client.get("map", about=150)["en"]
+    assert 40 < len(sample["x"]) < 60
+    assert set(zip(*sample.values(), strict=True)) < set(zip(*whole.values(), strict=True))
+    assert client.get("topics")["en"][2] == sum(client.get("days", topic=2)["en"]["counts"]) == whole["topics"].count(2)
 
 
 def test_marks_are_saved_and_used_by_the_next_align(own, serve):
@@ -166,6 +231,12 @@ def test_an_index_name_keeps_meaning_its_published_model_after_a_refit(own, serv
         ("/api/mark", RATE_RISE | {"right": "false"}, 400, "right must be true, false"),
         ("/api/mark", RATE_RISE | {"right": True, "id_b": "nothing"}, 400, "has the id 'nothing'"),
         ("/api/mark", RATE_RISE | {"right": True, "lang_b": "en"}, 400, "joins two languages"),
+        ("/api/mark", RATE_RISE | {"right": True, "seen": False}, 409, "in the meantime"),
+        ("/api/move", {"lang": "en", "id": "n2677", "story": "up"}, 400, "or out, or back"),
+        ("/api/move", {"lang": "en", "id": "n2677", "story": 10**9}, 400, "No story has the id"),
+        ("/api/story", {}, 400, "story is missing"),
+        ("/api/stories", {"filter": "outlet"}, 400, "FIELD=VALUE"),
+        ("/api/search", {"q": "flood", "offset": 5000}, 400, "only its best 5,000"),
         ("/v1/embeddings", {"model": "en", "input": "flood"}, 404, "LANG@NAME"),
         ("/../app.py", None, 404, "Not Found"),
     ],
@@ -208,15 +279,13 @@ def test_a_token_is_made_unless_it_is_declined(demo, client, serve):
 
 
 def test_a_search_answers_from_the_state_it_began_with(own, serve, monkeypatch):
-    from pseudoalign.web.view import View
-
-    client, cards = serve(own), View.cards
+    client, numbers = serve(own), View.numbers
 
     def remove_first(view, keys):
         own.remove(keys)
-        return cards(view, keys)
+        return numbers(view, keys)
 
-    monkeypatch.setattr(View, "cards", remove_first)
+    monkeypatch.setattr(View, "numbers", remove_first)
     first, second = ({hit["id"] for hit in client.get("search", q="central bank", lang="en")["hits"]} for _ in "12")
     assert len(first) == 10
     assert first.isdisjoint(second)

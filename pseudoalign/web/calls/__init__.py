@@ -1,0 +1,1 @@
+"""The calls under /api. docs/web.md describes what each takes and gives."""
