@@ -3,9 +3,9 @@
     uv run --with faiss-cpu --with usearch python -m benchmarks.neighbours WS [DOCUMENTS] [PEER...]
 
 As in `align`, an index of one language's vectors is built, and asked once by every document of the other. WS is a
-workspace that `benchmarks.scale` made, of which the first DOCUMENTS of each language are taken. A peer gets its quickest
-setting that comes within 0.005 of our recall, of both the nearest document and the whole list. Its search is timed on a
-sample of the queries, and scaled. Times are CPU seconds, with every side on all cores.
+workspace that `benchmarks.scale` made, of which the first DOCUMENTS of each language are taken. A peer gets its
+quickest setting that comes within 0.005 of our recall, of both the nearest document and the whole list. Its search is
+timed on a sample of the queries, and scaled. Times are CPU seconds, with every side on all cores.
 """
 
 import os
