@@ -14,7 +14,7 @@ from .store.damage import Damage, DamageError
 from .store.folder import Store
 from .store.review import Review
 from .store.snapshot import Snapshot
-from .stories.table import BEGUN_BY_USER, STORIES
+from .stories.table import BEGUN_BY_USER, RECENT_STORIES, STORIES
 
 _log = logging.getLogger(__name__)
 
@@ -60,8 +60,9 @@ def _drop(commit: Commit, files: Collection[Path]) -> None:
     vectors = {files.embedded for segments in commit.segments.values() for files in segments}
     if commit.model in models or names & {*vectors, *commit.tables.values()}:
         commit.model = None
-        lasting = {*GIVEN, STORIES}  # The stories that `align` finds take their ids from these.
-        commit.tables = {table: file for table, file in commit.tables.items() if table in lasting and file not in names}
+        stories = STORIES, RECENT_STORIES  # Those that `align` finds take their ids from these.
+        lasting = {*GIVEN, *(stories if names.isdisjoint(map(commit.tables.get, stories)) else ())}
+        commit.tables = {table: file for table, file in commit.tables.items() if table in lasting}
         for segments in commit.segments.values():
             segments[:] = [replace(files, embedded=None) for files in segments]
 

@@ -15,7 +15,7 @@ from pseudoalign.search.sources import EmbeddedSource
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign.store.transaction import Transaction
 
-from .saved import FOUND, NONE, Langs, Scored, found_pairs, joined, save
+from .saved import NONE, Langs, Scored, add_found, found_pairs, routes
 from .table import PairTables
 
 _LATEST = 2048
@@ -25,9 +25,9 @@ _LATEST = 2048
 def add_pairs(transaction: Transaction, after: Snapshot, nearby: Mapping[str, Ints]) -> None:
     """`nearby` holds the rows of the new documents' nearest, by language."""
     before, source, tables = transaction.snapshot, EmbeddedSource(after), PairTables(after)
+    saved, found = found_pairs(before), {}
     # A model that was exported alone has no routes.
-    found = dict(found_pairs(before)) or dict.fromkeys(combinations(source.embedder.model.languages, 2), NONE)
-    for langs, saved in found.items():
+    for langs in routes(before) or combinations(source.embedder.model.languages, 2):
         if set(langs) <= set(source.languages):
             shelves = list(map(source.shelf, langs))
             firsts = [int(np.searchsorted(shelf.serials, before.commit.next_serial)) for shelf in shelves]
@@ -36,10 +36,9 @@ def add_pairs(transaction: Transaction, after: Snapshot, nearby: Mapping[str, In
                     np.union1d(np.arange(max(first - _LATEST, 0), len(shelf)), nearby.get(shelf.lang, NO_PAIRS))
                     for shelf, first in zip(shelves, firsts, strict=True)
                 ]
-                new = _match(source, tables, langs, pools, tied=len(saved.pairs) > 0)
-                new = new.where((new.pairs >= firsts).any(axis=1))
-                found[langs] = joined(saved, new.as_serials(shelves))
-    save(transaction, FOUND, found)
+                new = _match(source, tables, langs, pools, tied=len(saved.get(langs, NONE).pairs) > 0)
+                found[langs] = new.where((new.pairs >= firsts).any(axis=1))
+    add_found(transaction, after, found)
 
 
 def _match(source: EmbeddedSource, tables: PairTables, langs: Langs, wanted: list[Ints], *, tied: bool) -> Scored:

@@ -20,8 +20,8 @@ from pseudoalign.store.transaction import Transaction
 if TYPE_CHECKING:
     from aligner.documents.matching.matches import Matches
 
-KNOWN, FOUND = "known", "pairs"
-"""The names of the tables."""
+_KNOWN, _FOUND, _RECENT = "known", "pairs", "pairs-recent"
+"""The tables: what `align` was given, what it found, and what `index` has found since."""
 
 type Langs = tuple[str, str]
 """In sorted order."""
@@ -72,7 +72,7 @@ def save_given(transaction: Transaction, given: Pairings) -> None:
     for langs, rows in given.items():
         origins = [Column(shelves[lang], "origins")[side] for lang, side in zip(langs, rows.T, strict=True)]
         scored[langs] = Scored(np.column_stack(origins), np.ones(len(rows), np.float32))
-    save(transaction, KNOWN, scored)
+    _save(transaction, _KNOWN, scored)
 
 
 def given_pairs(snapshot: Snapshot, a: str, b: str) -> Ints:
@@ -92,7 +92,23 @@ def save_found(transaction: Transaction, found: Mapping[tuple[str, str], "Matche
         old = found_pairs(snapshot).get((a, b), NONE).as_rows(shelves)
         marked = old.where(pairs_among(old.pairs, snapshot.marked_rows(a, b).rows))
         scored[a, b] = joined(new, marked).as_serials(shelves)
-    save(transaction, FOUND, scored)
+    _save(transaction, _FOUND, scored)
+    transaction.drop_table(_RECENT)
+
+
+def add_found(transaction: Transaction, after: Snapshot, found: Mapping[Langs, Scored]) -> None:
+    """As rows of `after`."""
+    recent, scored = _load(after, _RECENT), {}
+    for langs in sorted({*recent, *found}):
+        if set(langs) <= after.shelves.keys():
+            shelves = [after.shelves[lang] for lang in langs]
+            scored[langs] = joined(recent.get(langs, NONE).as_rows(shelves), found.get(langs, NONE)).as_serials(shelves)
+    _save(transaction, _RECENT, scored)
+
+
+def routes(snapshot: Snapshot) -> list[Langs]:
+    """Those that `align` matched."""
+    return list(_load(snapshot, _FOUND))
 
 
 def found_pairs(snapshot: Snapshot) -> Mapping[Langs, Scored]:
@@ -100,16 +116,17 @@ def found_pairs(snapshot: Snapshot) -> Mapping[Langs, Scored]:
     return snapshot.derived(_found)
 
 
-def save(transaction: Transaction, name: str, scored: Mapping[Langs, Scored]) -> None:
+def _save(transaction: Transaction, name: str, scored: Mapping[Langs, Scored]) -> None:
     transaction.set_table(name, as_arrays(_Saved(scored)))
 
 
 def _given(snapshot: Snapshot) -> Mapping[Langs, Scored]:
-    return _load(snapshot, KNOWN)
+    return _load(snapshot, _KNOWN)
 
 
 def _found(snapshot: Snapshot) -> Mapping[Langs, Scored]:
-    return _load(snapshot, FOUND)
+    fitted, recent = _load(snapshot, _FOUND), _load(snapshot, _RECENT)
+    return {**fitted, **{langs: joined(fitted.get(langs, NONE), more) for langs, more in recent.items()}}
 
 
 def _load(snapshot: Snapshot, name: str) -> Mapping[Langs, Scored]:

@@ -1,7 +1,7 @@
 """The story of each document: as it was found and saved, and with the user's moves laid over that."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +14,12 @@ from pseudoalign.store.shelves import Shelf
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign_types import PseudoalignError
 
+from .layers import looked_up, overlaid
+
 STORIES, JUDGE, STANDING, KEY_WORDS = "stories", "story-judge", "story-standing", "story-words"
-"""The names of the tables."""
+"""The names of the tables that `align` saves."""
+RECENT_STORIES, RECENT_STANDING = "stories-recent", "story-standing-recent"
+"""The upper layers of two of them."""
 
 BEGUN_BY_USER = 1_000_000_000
 """The ids above this are of stories that began with a move. No writer gives them out, so a move need not ask one."""
@@ -40,17 +44,10 @@ class StoryTable:
 
     def of(self, shelf: Shelf) -> Memberships:
         """For each row of the shelf. A document that the table lacks has `NO_ID`."""
-        saved = self.by_language.get(shelf.lang, _NOBODY)
-        if np.array_equal(saved.serials, shelf.serials):
+        saved, size = self.by_language.get(shelf.lang), len(shelf)
+        if saved is not None and np.array_equal(saved.serials, shelf.serials):
             return saved
-        places = self.places(shelf)
-        return Memberships(
-            shelf.serials, np.append(saved.stories, NO_ID)[places], np.append(saved.confidence, np.float32(0))[places]
-        )
-
-    def places(self, shelf: Shelf) -> Ints:
-        """Where each row of the shelf stands in its language's arrays, or -1."""
-        return look_up(self.by_language.get(shelf.lang, _NOBODY).serials, shelf.serials)
+        return looked_up(saved, Memberships(shelf.serials, np.full(size, NO_ID), np.zeros(size, np.float32)))
 
     def after_merges(self, stories: Ints) -> Ints:
         merged = dict(self.merged[np.isin(self.merged[:, 0], stories)].tolist())
@@ -63,14 +60,22 @@ class StoryTable:
         return np.vstack([np.column_stack([self.merged[:, 0], targets]), merges])
 
 
-_NOBODY = Memberships(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.float32))
-
-
 def found_stories(snapshot: Snapshot) -> StoryTable:
     """Before any `align` it is empty."""
-    if STORIES not in snapshot.tables:
+    fitted, recent = (layer(snapshot, name) for name in (STORIES, RECENT_STORIES))
+    if RECENT_STORIES not in snapshot.tables:
+        return fitted
+    return replace(recent, by_language=overlaid(fitted.by_language, recent.by_language))
+
+
+def layer(snapshot: Snapshot, name: str) -> StoryTable:
+    if name not in snapshot.tables:
         return StoryTable({}, np.zeros((0, 2), np.int64), 1)
-    return from_arrays(StoryTable, snapshot.verified_table(STORIES))
+    return from_arrays(StoryTable, snapshot.verified_table(name))
+
+
+def _found_memberships(snapshot: Snapshot) -> dict[str, Memberships]:
+    return {lang: snapshot.derived(found_stories).of(shelf) for lang, shelf in snapshot.shelves.items()}
 
 
 class Stories:
@@ -78,9 +83,10 @@ class Stories:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self._found = snapshot, snapshot.derived(found_stories)
+        self._memberships = snapshot.derived(_found_memberships)
 
     def of(self, shelf: Shelf) -> Memberships:
-        found, (rows, targets) = self._found.of(shelf), self._moved(shelf)
+        found, (rows, targets) = self._memberships[shelf.lang], self._moved(shelf)
         if not len(rows):
             return found
         stories, confidence = found.stories.copy(), found.confidence.copy()
@@ -105,7 +111,7 @@ class Stories:
             if any(merged in self.of(shelf).stories for shelf in shelves):
                 return merged
             for shelf in shelves:
-                for target in self.of(shelf).stories[self._found.of(shelf).stories == merged]:
+                for target in self.of(shelf).stories[self._memberships[shelf.lang].stories == merged]:
                     return int(target)
         raise PseudoalignError(f"No story has the id {story}.")
 

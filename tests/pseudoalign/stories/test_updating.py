@@ -1,11 +1,18 @@
+import shutil
+
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
 
-from pseudoalign import documents
+from aligner.stories.grouping import group
+from pseudoalign import Workspace, documents
 from pseudoalign.cli.main import main
 from pseudoalign.pairs import adding
-from pseudoalign.stories.table import StoryTable
+from pseudoalign.stories import updating
+from pseudoalign.stories.layers import overlaid
+from pseudoalign.stories.table import Memberships, StoryTable
 from pseudoalign.topic_map import saved_topic_map
 from tests.pseudoalign.stories.desk import retold, share_right, story_of
 from tests.world import is_right, news, true_pairs
@@ -23,6 +30,34 @@ def test_new_documents_join_a_story_or_start_one_and_old_ones_keep_their_ids(liv
     assert share_right(after, LATER) >= 0.85
     live.align()
     assert len(after.items() & story_of(live).items()) >= 0.95 * len(after)
+
+
+def test_index_writes_and_judges_only_what_the_day_concerns_and_finds_the_same(live, tmp_path, monkeypatch):
+    whole = Workspace(shutil.copytree(live.path, tmp_path / "whole"))
+    fitted, judged = live._store.snapshot().commit.tables, []
+    days = [
+        retold("en", [3], [6]) + retold("ru", [3], [6]) + news("el", [3]),
+        [news("en", [5])[0] | {"date": "2024-09-01"}, *retold("ru", [3], [7])],
+    ]
+    with monkeypatch.context() as patch:
+        patch.setattr(updating, "group", lambda *given: judged.append(len(given[0].days)) or group(*given))
+        for day in days:
+            live.index(day)
+    monkeypatch.setattr(updating, "_concerned", lambda _, every, __: {x: np.arange(len(every[x].new)) for x in every})
+    for day in days:
+        whole.index(day)
+    assert live.story_documents() == whole.story_documents()
+    assert fitted.items() < live._store.snapshot().commit.tables.items()
+    assert max(judged) < len(story_of(live)) / 4
+
+
+@given(st.lists(st.dictionaries(st.integers(0, 20), st.integers(1, 9)), min_size=2, max_size=2))
+def test_the_upper_layer_wins(layers):
+    def table(rows):
+        serials, stories = np.array(sorted(rows.items()), int).reshape(-1, 2).T
+        return {"en": Memberships(serials, stories, stories / 10)}
+
+    np.testing.assert_array_equal(overlaid(*map(table, layers))["en"], table(layers[0] | layers[1])["en"])
 
 
 def test_listing_matches_nothing_again(live, monkeypatch):
