@@ -46,12 +46,13 @@ def days(archive: Path) -> None:
         shutil.copytree(archive, copy, copy_function=os.link, ignore=shutil.ignore_patterns("*.lock"))
         if os.environ.get("ELASTICSEARCH_URL"):
             alias = stack.enter_context(scratch_name(stack.enter_context(connect(None))))
-            print(f"| {size:,} | all | | {cell(run('publish', copy, '--index', alias))} | |", flush=True)
+            print(f"| {size:,} | all | | {cell(run('publish', copy, '--index', alias))} | | |", flush=True)
         for number, documents in enumerate(batched(later, DAY), 1):
             date = last + datetime.timedelta(number)
             file = write_documents(Path(folder, "day.jsonl"), (each | {"date": date} for each in documents))
             cells = [cell(run("index", copy, file)), cell(run("publish", copy, "--index", alias)) if alias else ""]
-            cells.append(cell(run("stories", copy, "--since", date - datetime.timedelta(6), "--until", date)))
+            week = "--since", date - datetime.timedelta(6), "--until", date
+            cells += [cell(run("stories", copy, *week, *reader)) for reader in ((), ("--lang", LANGS[0]))]
             print(f"| {size:,} | {number} |", " | ".join(cells), "|", flush=True)
 
 
@@ -75,7 +76,7 @@ def many_languages(folder: Path) -> None:
 
 
 def main() -> None:
-    print("| documents | day | index | publish | stories of a week |\n" + "|---" * 5 + "|")
+    print("| documents | day | index | publish | stories of a week | with --lang |\n" + "|---" * 6 + "|")
     for archive in sys.argv[1:]:
         days(Path(archive))
     print()

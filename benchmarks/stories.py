@@ -1,29 +1,23 @@
-"""How good the stories are, and what a day of news costs.
+"""How good the stories are on the labelled days of lanka-outlets, after `align` and live.
 
-    python -m benchmarks.stories             the labelled days of lanka-outlets, after `align` and live
-    python -m benchmarks.stories WORKSPACE   adds a day to a workspace that benchmarks.scale left, and lists a week
+    python -m benchmarks.stories
 
 The labels are model-labelled. Only labelled documents of one block of days are compared with each other.
 """
 
-import datetime
 import gzip
-import sys
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
-from itertools import combinations, islice
+from itertools import combinations
 from pathlib import Path
 from statistics import fmean, harmonic_mean
 
 from pseudoalign import Key, Workspace
 
-from . import scale
 from .corpora import DATA, documents
-from .processes import run, write_documents
 
 CORPUS, LANGS = "lanka-outlets", ("en", "si", "ta")
-DAY = 1000
 
 type Labels = Mapping[Key, Hashable]
 
@@ -76,23 +70,9 @@ def quality(folder: Path) -> None:
         print("|", " | ".join([name, *(f"{figure:.3f}" for figure in figures(gold, before)), kept]), "|", flush=True)
 
 
-def cost(path: Path, folder: Path) -> None:
-    languages = Workspace(path).info().languages
-    size, last = sum(each.documents for each in languages), max(filter(None, (each.last_date for each in languages)))
-    day, week = last + datetime.timedelta(1), last - datetime.timedelta(5)
-    rows = (row | {"id": f"{day}-{row['id']}", "date": day} for row in islice(scale.stories(DAY), DAY))
-    costs = [run("index", path, write_documents(folder / "day.jsonl", rows)), run("stories", path, "--since", week)]
-    costs.append(run("stories", path, "--since", week, "--lang", "en"))
-    print(f"| documents | `index` of {DAY:,} more | `stories` for a week | with `--lang` |\n" + "|---" * 4 + "|")
-    print(f"| {size:,} |", " | ".join(f"{each.seconds:.1f} s ({each.cpu_seconds:.1f} CPU s)" for each in costs), "|")
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        if sys.argv[1:]:
-            cost(Path(sys.argv[1]), Path(folder))
-        else:
-            quality(Path(folder))
+        quality(Path(folder))
 
 
 if __name__ == "__main__":
