@@ -21,6 +21,7 @@ from pseudoalign_types import PAIR_MARK, PseudoalignError
 from .namesakes import is_text, namesakes
 from .splitting import split_sentences
 
+_IDEOGRAPH = regex.compile(r"\p{Han}")
 _IDEOGRAPH_RUN = regex.compile(r"([[\p{Han}\p{Hiragana}\p{Katakana}ー]&&\p{L}]+)", regex.V1)
 
 
@@ -50,7 +51,7 @@ class TextPair(NamedTuple):
 
 def terms_of(text: str) -> list[str]:
     """The tokens, and after the characters of each Chinese or Japanese word the word itself, which says more."""
-    if text.isascii() or not _IDEOGRAPH_RUN.search(text):
+    if text.isascii() or not _IDEOGRAPH.search(text):
         return tokenize(text)
     terms: list[str] = []
     for place, piece in enumerate(_IDEOGRAPH_RUN.split(text)):
