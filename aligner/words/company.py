@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, Ints, row_numbers, unit_rows, with_values
+from aligner.arrays import Floats, Ints, row_numbers, unit_rows, unit_sparse_rows, with_values
 
 from .association import pair_counts
 from .corpus import Corpus
@@ -13,7 +13,7 @@ _ROLES = 12
 _RIDGE = 0.01
 
 
-def subjects(text: Corpus, words: Ints, contexts: csr_array) -> Floats:
+def subjects(text: Corpus, words: Ints, contexts: csr_array) -> csr_array:
     """Unit rows for these words: their positive mutual information with each context, within a sentence.
 
     `contexts` is words × contexts, and gives a word and its translation the same one.
@@ -23,7 +23,9 @@ def subjects(text: Corpus, words: Ints, contexts: csr_array) -> Floats:
     usual = counts.sum(axis=0) ** 0.75
     expected = counts.sum(axis=1)[row_numbers(counts)] * usual[counts.indices] / max(usual.sum(), 1)
     weights = np.maximum(np.log(counts.data / expected), 0) * counts.data / (counts.data + 1)
-    return unit_rows(with_values(counts, weights).toarray())
+    vectors = unit_sparse_rows(with_values(counts, weights))
+    vectors.eliminate_zeros()
+    return vectors
 
 
 def neighbours(text: Corpus, words: Ints) -> Floats:

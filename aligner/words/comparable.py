@@ -8,12 +8,13 @@ from collections.abc import Mapping
 import numpy as np
 from rapidfuzz.distance import JaroWinkler
 from rapidfuzz.process import cpdist
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 from scipy.special import expit
 
 from aligner.arrays import Floats, Ints, row_numbers, slices
-from aligner.neighbours.dense import nearest
+from aligner.neighbours.sparse import nearest_sparse
 from aligner.neighbours.top_k import places
+from aligner.parallel import one_blas_thread
 from aligner.spelling import folded_sounds, romanized, snowball_stems
 
 from .association import pair_counts, values_at
@@ -125,21 +126,25 @@ class _Company:
         common = np.argsort(-b.stems.frequencies[targets], kind="stable")[:_MOST_CONTEXTS]
         of_a = pair_counts(pairs[:, 0], context, (len(a.place), len(targets)))[:, common]
         of_b = pair_counts(targets[common], np.arange(len(common)), (len(b.place), len(common)))
-        # The last row, of zeros, serves the stems that are too rare to have their own.
-        self._subjects = [np.pad(subjects(s.stems, s.kept, of), ((0, 1), (0, 0))) for s, of in ((a, of_a), (b, of_b))]
-        self._roles = roles(a.neighbours, b.neighbours, known_a, known_b)
+        self._subjects = [subjects(side.stems, side.kept, of) for side, of in ((a, of_a), (b, of_b))]
+        with one_blas_thread():
+            self._roles = roles(a.neighbours, b.neighbours, known_a, known_b)
         self._endings = pair_counts(a.endings[known_a], b.endings[known_b], (len(a.words), len(b.words)))
 
     def nearest(self) -> csr_array:
         a, b = self._a, self._b
-        found, cosines = nearest(self._subjects[0][:-1], self._subjects[1][:-1], min(_CANDIDATES, len(b.kept)))
-        near = pair_counts(a.kept[np.nonzero(cosines > 0)[0]], b.kept[found[cosines > 0]], (len(a.place), len(b.place)))
+        found = nearest_sparse(self._subjects[0], self._subjects[1].T.tocsr(), _CANDIDATES)
+        near = pair_counts(a.kept[row_numbers(found)], b.kept[found.indices], (len(a.place), len(b.place)))
         return a.forms @ near @ b.forms.T
 
     def evidence(self, rows: Ints, columns: Ints) -> Evidence:
         a, b, endings = self._a, self._b, self._endings
         stems = a.place[a.stem[a.words[rows]]], b.place[b.stem[b.words[columns]]]
-        subject = _cosines(self._subjects[0], self._subjects[1], *stems)
+        # The last row, of zeros, serves the stems that are too rare to have their own.
+        of_a, of_b = (
+            vstack([side, csr_array((1, side.shape[1]), dtype=np.float32)]).toarray() for side in self._subjects
+        )
+        subject = _cosines(of_a, of_b, *stems)
         ends = a.endings[rows], b.endings[columns]
         expected = endings.sum(axis=1)[ends[0]] * endings.sum(axis=0)[ends[1]] / endings.sum()
         return {
