@@ -3,11 +3,12 @@
 import numpy as np
 
 from aligner.arrays import Bools, Ints, slices
+from aligner.parallel import in_parallel
 from pseudoalign.store.snapshot import Snapshot
 from pseudoalign.topic_map import NO_TOPIC, NO_TOPICS, Placed, saved_topic_map
 
 _UNPLACED = NO_TOPIC - 1
-_BLOCK = 16_384
+_BLOCK = 4096
 
 
 class Placing:
@@ -26,12 +27,15 @@ class Placing:
 
     def of(self, lang: str, rows: Ints) -> Placed:
         placed, vectors = self._placed[lang], self._shelves[lang].vectors
-        for block in slices(len(rows), _BLOCK):
-            # A block at a time, so that two requests for the same documents share the work.
-            new = rows[block][placed.topics[rows[block]] == _UNPLACED]
+
+        def place(block: Ints) -> None:
+            new = block[placed.topics[block] == _UNPLACED]  # Another request may have placed some by now.
             if vectors is not None and len(new):
                 topics, placed.positions[new] = self.topic_map.place(lang, vectors[new])
                 placed.topics[new] = topics
+
+        unplaced = rows[placed.topics[rows] == _UNPLACED]
+        in_parallel(place, [unplaced[block] for block in slices(len(unplaced), _BLOCK)])
         return Placed(placed.topics[rows], placed.positions[rows])
 
     def topics(self, lang: str, mask: Bools) -> Ints:
