@@ -41,7 +41,7 @@ def _divert(record: logging.LogRecord) -> bool:
 
 
 def application(views: Views, *, token: str | None, names: Collection[str]) -> ASGIApp:
-    for name in ("search.queries", "search.by_words", "search.wording", "search.sources", "pairs.listing"):
+    for name in ("search.queries", "search.by_words", "search.wording", "search.sources"):
         logging.getLogger(f"pseudoalign.{name}").addFilter(_divert)
         logging.getLogger(f"pseudoalign.{name}").setLevel(logging.INFO)
 

@@ -1,6 +1,8 @@
 """The two calls that write: a mark on a pair, and a move between stories."""
 
 from pseudoalign.review import marks, moves
+from pseudoalign.stories.listing import list_stories
+from pseudoalign.stories.wanted import Wanted
 from pseudoalign_types import PseudoalignError
 
 from ..cards import cards
@@ -27,4 +29,9 @@ def move(view: View, asked: Parameters) -> Json:
     key, to = asked.key(), asked.required("story")
     if not (to in ("out", "back") or to.isdecimal()):
         raise PseudoalignError(f"story must be the id of a story, or out, or back, not {to[:40]!r}.")
-    return {"story": moves.move_named(view.store, key, None, asked.number("story") or 0 if to.isdecimal() else to)}
+    target = (asked.number("story") or 0) if to.isdecimal() else to
+    before = list_stories(view.snapshot, Wanted(like=key))[0]
+    return {
+        "story": moves.move_named(view.store, key, None, target),
+        "left": before.story if before.documents > 1 else None,
+    }

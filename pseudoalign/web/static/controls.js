@@ -77,6 +77,6 @@ $("#me").onchange = () => go({ me: (localStorage.me = $("#me").value) });
 $("#search").onsubmit = (event) => {
   event.preventDefault();
   go({ q: $("#query").value.trim() || null, qlang: null, tab: "documents", a: null, b: null });
-  $("#query").blur(); // Or a phone's keyboard would cover the results.
+  if (matchMedia("(pointer: coarse)").matches) $("#query").blur(); // Or the keyboard would cover the results.
 };
 $("#query").oninput = () => !$("#query").value && state.q && go({ q: null, qlang: null });

@@ -2,7 +2,7 @@
 
 import { catchUp } from "./answers.js";
 import { call } from "./api.js";
-import { keyOf, named, redraw, state } from "./state.js";
+import { keyOf, named, redraw, settle, state } from "./state.js";
 
 const PATIENCE = 20000;
 
@@ -79,10 +79,14 @@ export function mark(a, b, right, replace = false) {
 /** `story` is an id, "out" or "back". */
 export function move(doc, story) {
   for (const edit of edits.values()) if (edit.doc && edit.status === "saved") edits.delete(edit.id);
-  const undo = () => move({ ...doc, story, moved: story !== "back" }, doc.moved ? doc.story : "back");
-  save({ id: keyOf(doc), doc, story, retry: () => move(doc, story), undo }, (signal) =>
-    call("move", { ...named(keyOf(doc)), story }, signal),
-  );
+  const edit = { id: keyOf(doc), doc, story, retry: () => move(doc, story) };
+  save(edit, async (signal) => {
+    const { answer } = await call("move", { ...named(keyOf(doc)), story }, signal);
+    const moved = { ...doc, story: answer.story, moved: story !== "back" };
+    edit.undo = () => move(moved, doc.moved ? (answer.left ?? "out") : "back");
+    // The open story may have ended with the move of its only article.
+    if (answer.left === null && state.story === doc.story) settle({ story: answer.story });
+  });
 }
 
 export function dismiss(edit) {

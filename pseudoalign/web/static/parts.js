@@ -66,6 +66,9 @@ export const byline = (doc, time = when(doc)) =>
 /** Words of one language, which run in its direction. */
 export const wordsIn = (tag, lang, ...text) => h(tag, { lang, dir: workspace.languages[lang]?.direction }, text);
 
+const ABOUT_GLOSSES =
+  "“Word for word” is a machine’s gloss, not a translation. Pale words are guesses, and … is a gap.";
+
 const tied = (text, tie) => (tie === null ? text : h("mark", { tie }, text));
 
 /** A title or sentence in its own direction, over its gloss if it has one. */
@@ -80,7 +83,12 @@ export function passage(tag, lang, { pieces, direction, gloss }) {
       pieces.map((piece) => tied(...piece)),
     ),
     gloss?.length > 0 &&
-      wordsIn("span.gloss", state.me, h("small", { lang: "en", dir: "ltr" }, "word for word"), gloss.map(word)),
+      wordsIn(
+        "span.gloss",
+        state.me,
+        h("small", { lang: "en", dir: "ltr", title: ABOUT_GLOSSES }, "word for word"),
+        gloss.map(word),
+      ),
   );
 }
 
@@ -88,5 +96,4 @@ export function passage(tag, lang, { pieces, direction, gloss }) {
 export const headline = (doc, tag = "span") =>
   passage(`${tag}.headline`, doc.lang, doc.passages.title ?? doc.passages.excerpt);
 
-export const glossLegend = () =>
-  h("p.hint", {}, "“Word for word” is a machine’s gloss, not a translation. Pale words are guesses, and … is a gap.");
+export const glossLegend = () => h("p.hint", {}, ABOUT_GLOSSES);

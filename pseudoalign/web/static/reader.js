@@ -35,7 +35,7 @@ export function drawReader(story) {
 
   $("h2", root).textContent = documents.length === 1 ? "Article" : "Side by side";
   root.classList.toggle("alone", documents.length === 1);
-  refill($("#matches"), [found, b, address()], () => found && matches(found, b));
+  refill($("#matches"), [found, b, address()], () => (isListed ? otherMatches() : found && matches(found, b)));
   refill($("#heads"), [answer, story?.story, address()], () =>
     answer instanceof Error ? failure(answer) : answer ? heads(documents, story) : note("Loading…"),
   );
@@ -45,7 +45,7 @@ export function drawReader(story) {
     [answer],
     () => documents.length > 0 && [ties(answer), documents.some(isGlossed) && glossLegend()],
   );
-  if (turnsTo(root, state.a)) $(".scroll", root).scrollTop = 0;
+  if (turnsTo(root, `${state.a} ${b}`)) $(".scroll", root).scrollTop = 0;
   $("#marking").hidden = documents.length === 1;
   drawMarking(documents.length === 2 ? answer : undefined);
   if (isListed && read) askAhead(following());
@@ -66,7 +66,9 @@ function matchesOf(doc) {
   if (!workspace.languages[doc.lang].aligned) return NOT_SOUGHT.language;
   if (!doc.position) return NOT_SOUGHT.words;
   if (!to.length) return NOT_SOUGHT.others;
-  return ask("search", { like: doc.id, lang: doc.lang, to, ...dates(), k: MATCHES, reader: state.me });
+  // With many languages, the nearest few may all be in others than the reader's.
+  const k = Math.max(MATCHES, 2 * to.length);
+  return ask("search", { like: doc.id, lang: doc.lang, to, ...dates(), k, reader: state.me });
 }
 
 const NOT_SOUGHT = {
@@ -92,26 +94,40 @@ function matches(found, b) {
   }
   const match = (hit) =>
     link("a", { b: keyOf(hit) }, { ariaCurrent: keyOf(hit) === b }, badge(hit.lang), headline(hit));
-  return [h("h4", {}, "Nearest in other languages"), h("div.matches", {}, found.hits.map(match))];
+  const chosen = found.hits.findIndex((hit) => keyOf(hit) === b);
+  const shown = found.hits.filter((_, at) => at === chosen || at < MATCHES - (chosen >= MATCHES));
+  return [h("h4", {}, "Nearest in other languages"), h("div.matches", {}, shown.map(match))];
 }
+
+const otherMatches = () => link("a.quiet.others", { b: null }, {}, "Look for a better match");
 
 const cell = (tag, doc, ...content) => h(`${tag}.cell`, { "--colour": languageColour(doc.lang) }, content);
 
 function heads(documents, story) {
   const head = (doc, at) =>
-    cell("div", doc, byline(doc), doc.title && headline(doc, "h3"), storyLinks(doc, documents[1 - at], story));
+    cell(
+      "div",
+      doc,
+      byline(doc),
+      doc.title && headline(doc, "h3"),
+      h("div.links", {}, storyLinks(doc, documents[1 - at], story), identity(doc)),
+    );
   return h("div.row", {}, documents.map(head));
 }
 
 function storyLinks(doc, other, open) {
   if (doc.story === null) return null;
   const [target, text] = open ? [open.story, "Add to the open story"] : [other?.story, "Move to the other’s story"];
-  return h(
-    "div.links",
-    {},
+  return [
     doc.story !== open?.story && link("a.quiet", { story: doc.story, a: null, b: null }, {}, "Open its story"),
     target && target !== doc.story && action(text, () => move(doc, target)),
-  );
+  ];
+}
+
+/** Its id, with its own fields on hover. */
+function identity({ id, fields }) {
+  const written = ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`;
+  return h("bdi.figure", { title: Object.entries(fields).map(written).join("\n") }, id);
 }
 
 /** The texts can be read, and the pair marked, while their sentences are being aligned. */

@@ -93,7 +93,7 @@ def test_an_article_with_no_time_of_day_may_have_been_the_first(own, serve):
     first = own.story_documents(k=1)[0]
     own.index([{"id": "x", "lang": "en", "text": "Dark.", "date": first.date.date(), "source": "A wire"}])
     client = serve(own)
-    assert client.send("/api/move", {"lang": "en", "id": "x", "story": first.story}).body == {"story": first.story}
+    assert client.send("/api/move", {"lang": "en", "id": "x", "story": first.story}).body["story"] == first.story
     assert client.get("story", story=first.story)["first_outlets"] == ["Тарвинский вестник", "A wire"]
 
 

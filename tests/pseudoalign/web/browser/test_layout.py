@@ -51,6 +51,15 @@ CROWDED_MAP = """async () => {
   window.narrow = () => (map.points.filter([true], null, [2, 2]), map.show({}));
 }"""
 
+# Draws a histogram of its own, with a document on each day of a span.
+EVEN_HISTOGRAM = """async ([first, last, range]) => {
+  const { Histogram } = await import("./histogram.js");
+  const canvas = document.querySelector("#histogram canvas"), copy = canvas.cloneNode();
+  canvas.replaceWith(copy);
+  const days = Array.from({ length: last - first + 1 }, (_, at) => first + at);
+  new Histogram(copy).show([first, last], [{ days, counts: days.map(() => 1), colour: "#ec7a35" }], range);
+}"""
+
 
 @pytest.fixture(scope="module")
 def odd(demo, tmp_path_factory):
@@ -102,8 +111,12 @@ def test_a_stray_date_does_not_squeeze_the_histogram(odd, serve, visit):
     assert len(columns) > page.locator("#histogram canvas").bounding_box()["width"] / 4
 
 
-def test_bars_follow_the_calendar_and_cover_every_day(client, visit):
-    page, start = visit(client), datetime.date(2016, 2, 17).toordinal()
+def test_bars_follow_the_calendar_and_one_month_lights_one(client, visit):
+    page, start = drawn(visit(client)), datetime.date(2016, 2, 17).toordinal()
+    march = datetime.date(2018, 3, 1).toordinal()
+    page.evaluate(EVEN_HISTOGRAM, [start, start + 1500, [march, march + 30]])
+    lit = sorted({x for x, _ in page.evaluate(PIXELS, ["#histogram canvas", ORANGE])})
+    assert 5 < len(lit) == lit[-1] - lit[0] + 1 < 18
     for span in (0, 1, 159, 160, 400, 700, 3000, 9000, 700_000):
         edges = page.evaluate("async (ends) => (await import('./days.js')).barEdges(...ends)", [start, start + span])
         assert edges[0] <= start < edges[1] and edges[-2] <= start + span < edges[-1] and len(edges) < 165

@@ -113,6 +113,8 @@ def test_next_passes_over_marked_pairs_and_turns_the_page_in_ones_own_language(o
     page.evaluate("document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'т', code: 'KeyN', bubbles: true}))")
     expect(page.locator(".pager")).to_contain_text("31–60")
     expect(page.locator(OPEN)).to_contain_text(listed["pairs"][31]["b"]["title"])
+    page.get_by_role("link", name="Look for a better match").click()
+    expect(page.locator(".matches a")).to_have_count(4)
 
 
 def test_a_mark_that_fails_stays_in_sight_until_it_is_saved(own, serve, visit):
@@ -178,3 +180,11 @@ def test_an_article_moves_out_of_a_story_and_into_one_and_stays_through_a_refit(
     page.reload()
     expect(page.locator(".articles .article", has_text=stranger)).to_contain_text("Moved here")
     expect(page.locator(".articles")).not_to_contain_text(story[0].title)
+
+    page.locator(".nearby a", has_text=story[0].title).click()
+    page.get_by_role("link", name="Open its story").first.click()
+    expect(titles).to_have_text([story[0].title])
+    page.get_by_role("button", name="put it back").click()
+    expect(page.locator(".notice")).to_contain_text("is back where it was found")
+    expect(titles).not_to_have_count(1)
+    expect(page.locator(".articles")).to_contain_text(story[0].title)
