@@ -138,7 +138,7 @@ def browser_figures(workspace: Workspace) -> dict[str, str]:
 
 
 def call_figures(workspace: Workspace) -> dict[str, str]:
-    """The calls as the page makes them. Each mark and move is taken back."""
+    """The calls as the page makes them, to a server in this process. Each mark and move is taken back."""
     figures = {}
     with serving(workspace) as server:
 
@@ -151,9 +151,9 @@ def call_figures(workspace: Workspace) -> dict[str, str]:
             seconds = []
             for turn in range(6):
                 given = {key: value(turn) if callable(value) else value for key, value in parameters.items()}
-                start = time.perf_counter()
+                start = time.process_time()
                 answer = send(name.partition(",")[0], **given)
-                seconds.append(time.perf_counter() - start)
+                seconds.append(time.process_time() - start)
             figures[name] = f"{1000 * seconds[0]:,.0f}; {1000 * np.median(seconds[1:]):,.0f}"
             return answer
 
@@ -188,7 +188,7 @@ def calls(*paths: str) -> None:
     """Give copies, since it writes."""
     columns = [call_figures(Workspace(path)) | browser_figures(Workspace(path)) for path in paths]
     sizes = (f"{sum(map(len, Store(Path(path)).snapshot().shelves.values())):,} documents" for path in paths)
-    print("| ms: the first time; later |", " | ".join(sizes), "|\n" + "|---" * (len(paths) + 1) + "|")
+    print("| CPU ms: the first time; later |", " | ".join(sizes), "|\n" + "|---" * (len(paths) + 1) + "|")
     for name in columns[0]:
         print(f"| {name} |", " | ".join(column[name] for column in columns), "|")
 
