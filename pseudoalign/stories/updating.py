@@ -38,6 +38,8 @@ from .table import (
 
 _EDITED_SAY = 0.5
 """A new version keeps its story's id only if no unchanged document has a claim to it."""
+_MOVED_SAY = 1e-3
+"""Nor may documents that the user moved away take the id from those that stayed, and from those moved in."""
 _UNJUDGED = 0.5
 """The confidence of a document in a language that the model does not know."""
 
@@ -136,6 +138,7 @@ class _Earlier(NamedTuple):
     """For a new document, that of the version which it replaces, if any."""
     confidence: Floats
     new: Bools
+    say: Floats
 
     def differs(self, now: Memberships) -> Bools:
         differs: Bools = self.new | (self.stories != now.stories) | (self.confidence != now.confidence)
@@ -147,7 +150,9 @@ def _earlier(table: StoryTable, before: Snapshot, shelf: Shelf) -> _Earlier:
     stories, new, old_shelf = stories.copy(), stories == NO_ID, before.shelves.get(shelf.lang)
     if old_shelf and old_shelf is not shelf and ((replaced := old_shelf.find(shelf.ids(new))) >= 0).any():
         stories[new] = np.where(replaced >= 0, table.of(old_shelf).stories[replaced], NO_ID)
-    return _Earlier(serials, stories, confidence, new)
+    say, moved = np.where(new, _EDITED_SAY, 1), shelf.find(key.id for key in before.moves if key.lang == shelf.lang)
+    say[moved[moved >= 0]] = _MOVED_SAY
+    return _Earlier(serials, stories, confidence, new, say)
 
 
 def _concerned(snapshot: Snapshot, everyone: Mapping[str, _Earlier], reach: int | None) -> _Rows:
@@ -206,7 +211,7 @@ def _by_language(snapshot: Snapshot, model: Model, rows: _Rows, standing: Standi
 
 def _named(table: StoryTable, earlier: Mapping[str, _Earlier], grouped: Grouped, judged: int) -> StoryTable:
     """Gives the groups their ids. After the `judged` documents come those of languages that the model does not know."""
-    _, stories, confidence, new = map(np.concatenate, zip(*earlier.values(), strict=True))
+    _, stories, confidence, _, say = map(np.concatenate, zip(*earlier.values(), strict=True))
     strangers = judged + np.flatnonzero(stories[judged:] == NO_ID)
     numbers = np.concatenate([grouped.numbers, strangers])
     groups = np.concatenate([grouped.groups, grouped.groups.max(initial=-1) + 1 + np.arange(len(strangers))])
@@ -214,7 +219,7 @@ def _named(table: StoryTable, earlier: Mapping[str, _Earlier], grouped: Grouped,
     # An edited document may have left a story that has no part in this grouping, and that keeps its id.
     held = np.delete(stories, numbers)
     old = np.where(np.isin(stories[numbers], held), NO_ID, stories[numbers])
-    ids, merges = lasting_ids(groups, old, table.next_id, np.where(new[numbers], _EDITED_SAY, 1))
+    ids, merges = lasting_ids(groups, old, table.next_id, say[numbers])
     stories[numbers], confidence[judged:] = ids[groups], _UNJUDGED
     fresh = ~np.isnan(grouped.confidence)
     confidence[grouped.numbers[fresh]] = grouped.confidence[fresh]

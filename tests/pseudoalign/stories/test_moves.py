@@ -79,3 +79,12 @@ def test_the_command(live):
     story = story_of(live)["en5"]
     assert CliRunner().invoke(main, ["move", str(live.path), "ru3", str(story)]).stdout == f"{story}\n"
     assert story_of(live)["ru3"] == story
+
+
+def test_when_a_story_splits_its_id_stays_with_those_that_were_not_moved_away(live):
+    live.align([*true_pairs(range(20, 60)), ("en", "en210", "ru", "ru200.0"), ("en", "en210", "ru", "ru200.1")])
+    story = story_of(live)["en210"]
+    live.move("ru200.1", live.move("ru200.0", "out"))
+    live.move("en211", story)
+    live.align(true_pairs(range(20, 60)))
+    assert {row.id for row in live.story_documents(story=story)} == {"en210", "en211"}
