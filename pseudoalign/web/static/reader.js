@@ -152,7 +152,7 @@ function ties({ a, b, ties = [] }) {
 }
 
 // Every mark of one tie lights up together.
-root.onpointerover = ({ target }) => {
+root.onpointerover = root.onpointerleave = ({ target }) => {
   const tie = target.closest("mark")?.tie;
   for (const mark of root.querySelectorAll("mark")) mark.classList.toggle("lit", mark.tie === tie);
 };

@@ -63,6 +63,8 @@ def test_a_reader_of_one_language_finds_and_reads_the_others(client, visit):
     expect(english.locator(".gloss")).to_have_count(0)
     english.locator("mark").first.hover()
     expect(page.locator(".ties .lit")).to_have_count(1)
+    page.mouse.move(0, 0)
+    expect(page.locator(".lit")).to_have_count(0)
     search(page, "qqqzzz")
     expect(page.locator("#list .note")).to_contain_text("no known word in English")
     assert not COMMAND_LINE.search(page.locator("main").inner_text())
