@@ -123,7 +123,7 @@ def speed(folder: Path) -> None:
             galechurch.align(*(sentencex.segment(key[0], texts[key]) for key in (pair[:2], pair[2:4])))
 
     ours, theirs = seconds(workspace.bitext), seconds(peer)
-    print(f"{len(pairs):,} pairs of documents: {ours:.1f} s, and galechurch {theirs:.1f} s: {theirs / ours:.1f}x")
+    print(f"{len(pairs):,} pairs of documents: {ours:.1f} s, and galechurch {theirs:.1f} s: {theirs / ours:.2f}x")
 
 
 if __name__ == "__main__":

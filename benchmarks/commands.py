@@ -44,6 +44,7 @@ def steps(corpus: str, a: str, b: str) -> Iterator[Step]:
     yield "search", ["ws", text, "--lang", a], lambda: twin.search(text, lang=a)
     yield "neighbors", ["ws", "--lang", a], lambda: exhaust(twin.neighbors(a))
     yield "stories", ["ws"], twin.stories
+    yield "move", ["ws", key.id, "out", "--lang", a], lambda: twin.move(key, "out")
     yield "pairs", ["ws"], twin.pairs
     yield "evaluate", ["ws", "--gold", tested], lambda: twin.evaluate(tested)
     yield "serve", ["ws", "--port", 0, "--no-token"], lambda: serve_twin(twin)
