@@ -19,7 +19,7 @@ SAMPLE = files("pseudoalign.demo") / "sample"
 BLOCK = re.compile(r"^```(sh|bash|console|python)\n(.*?)^```", re.M | re.S)
 COMMAND = re.compile(r"^(?:\$ )?(?:uv run )?(?:pseudoalign (.*)|make (demo)\b)", re.M)
 NEEDS_A_SERVER = {"serve", "publish", "enrich", "--es", "--index", "--encoder"}
-PRINTS_NO_RESULTS = {"index", "align", "remove", "export", "kibana", "--prefix", "-o"}
+PRINTS_NO_RESULTS = {"index", "align", "remove", "move", "export", "kibana", "--prefix", "-o"}
 
 
 def follow(page):
@@ -71,7 +71,7 @@ def test_stories_and_the_daily_routine(folder):
     told = next(each for each in workspace.documents() if each.id == workspace.story_documents(story=gap.story)[0].id)
     today = {"id": "new", "lang": told.lang, "text": told.text[30:], "date": f"{told.date}T22:30:00Z"}
     Path("today.jsonl").write_text(json.dumps(today))
-    assert follow("docs/stories.md") == {"stories", "index", "align"}
+    assert follow("docs/stories.md") == {"stories", "move", "index", "align"}
     assert Path("missed.tsv").read_text().splitlines()[1].startswith(f"{gap.story}\t5\tar ru\t2025-07-21\t2025-07-22")
     assert workspace.info().model == model
 

@@ -39,6 +39,7 @@ def test_the_oldest_version(oldest_url):
         for model in "ab":
             put(node, "ours", entries(), model)
             assert enrich(node, "theirs", embedder(model)).serving
+        assert put(node, "ours", entries(62)[1:], "b")[2:5] == (2, 0, 1)
         for index, hits in (("ours", 5), ("theirs", 1)):
             assert len(next(VectorIndex(node, index).nearest([(unit_vectors(1)[0], Filter(("en",)))], 5))) == hits
         assert [one.dates for one in records(node, "theirs", Wanted("date".__eq__))] == [
