@@ -19,7 +19,7 @@ from .links import Links
 _LINK_SMOOTHING = 2
 _HALF_SURE = 0.25
 """The total that becomes a score of 0.5."""
-# Tuned on the MUSE dictionaries of docs/words.md.
+# Tuned on the MUSE dictionaries of docs/corpora.md.
 _COGNATE_WEIGHT, _COGNATE_POWER = 0.4, 3
 _CLUE_WEIGHTS = {"cooccurrence": 1.0, "vectors": 0.5}
 _CLUE_BONUS_IF_ALIKE = 2

@@ -159,8 +159,11 @@ def test_a_huge_line_with_no_sentences_is_refused_by_its_number(run, command):
     assert "b.txt, line 2: in 10,001 tokens" in result.stderr and "limit is 10,000" in result.stderr
 
 
-@given(st.text(st.sampled_from([*"aZ1 ,.:'é\u0301\u00a0\u200b\u3000\t¨ﬁ²のツ京กٔ"]), max_size=30))
-def test_remembering_chunks_changes_no_token(line):
+@given(
+    st.lists(st.text("aZl1,.:'é\u0301\u00a0\u200b\t¨ﬁ²กٔ", max_size=6), max_size=8), st.sampled_from(["", " ツール 京"])
+)
+def test_remembering_chunks_changes_no_token(chunks, ending):
+    line = " ".join(chunks) + ending
     for tokenize in tokens_of, terms_of, partial(words_of, lang="fr"):
         assert remembering(tokenize)(line) == tokenize(line)
 
