@@ -1,6 +1,7 @@
 """The one tokeniser, for documents, queries and sentences of any language."""
 
 import unicodedata
+from itertools import pairwise
 
 import regex
 
@@ -21,7 +22,8 @@ _WORD = rf"{_LETTER}[a-z0-9{_LETTER}\p{{M}}]{{0,{_LONGEST - 1}}}"
 
 _TOKEN = regex.compile(rf"{_WORD}|{_NUMBER}|{_UNIT}", regex.V1)
 _ASCII_TOKEN = regex.compile(rf"[a-z][a-z0-9]{{0,{_LONGEST - 1}}}|{_NUMBER}")
-_TOKEN_AND_NEXT = regex.compile(rf"({_WORD}|{_NUMBER})|((?>{_UNIT}))(?:(?=[་\u200b]?({_UNIT})))?", regex.V1)
+_UNITS = regex.compile(_UNIT, regex.V1)
+_TOKEN_OR_RUN = regex.compile(rf"({_WORD}|{_NUMBER})|((?>{_UNIT})(?:[་\u200b]?(?>{_UNIT}))*)", regex.V1)
 _HAS_UNITS = regex.compile(r"[\u0e00-\u109f\u1780-\u1bff\u3005-\uaadf\uf900-\ufaff\U00020000-\U0003ffff]")
 _DECIMAL_COMMA = regex.compile(r",(?<=[0-9],)(?=[0-9])")
 # Where a raised or lowered digit, or a fraction, follows a number: 10⁶ is not 106.
@@ -56,10 +58,15 @@ def index_terms(text: str) -> list[str]:
     if text.isascii() or not _HAS_UNITS.search(text):
         return _tokens(text)
     terms = []
-    for word, unit, following in _TOKEN_AND_NEXT.findall(text):
-        terms.append(word or unit)
-        if following:
-            terms.append(unit + PAIR_MARK + following)
+    for word, run in _TOKEN_OR_RUN.findall(text):
+        if word:
+            terms.append(word)
+            continue
+        # Past Tibetan, a letter with no mark is a unit by itself.
+        units = list(run) if run.isalpha() and min(run) > "\u0fff" else _UNITS.findall(run)
+        both = units + units[1:]
+        both[::2], both[1::2] = units, map(PAIR_MARK.join, pairwise(units))
+        terms += both
     return terms
 
 
