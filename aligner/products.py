@@ -1,4 +1,4 @@
-"""Compiled products that NumPy and SciPy would make by way of large copies."""
+"""The compiled form of `parallel.sparse_dot`. It uses wider instructions than SciPy, and reads bytes as they are."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats, Ints
-from .compiling import fast_kernel, kernel
+from .compiling import kernel
 
 
 @kernel
@@ -18,19 +18,3 @@ def add_sparse_dense(weights: Floats, columns: Ints, starts: Ints, dense: NDArra
             weight, other = weights[place], dense[columns[place]]
             for column in range(len(total)):
                 total[column] += weight * np.float32(other[column])
-
-
-@fast_kernel
-def paired_cosines(vectors: NDArray[Any], left: Ints, right: Ints, cosines: Floats) -> None:
-    """Fill in the cosine of each `left` row with each of its `right` rows. Those two are lists × k."""
-    for row in range(len(left)):
-        a = vectors[left[row]]
-        for place in range(right.shape[1]):
-            b = vectors[right[row, place]]
-            product = of_a = of_b = np.float32(0)
-            for column in range(len(a)):
-                x, y = np.float32(a[column]), np.float32(b[column])
-                product += x * y
-                of_a += x * x
-                of_b += y * y
-            cosines[row, place] = product / (np.sqrt(of_a * of_b) + 1e-12)

@@ -53,11 +53,15 @@ def compose(blocks: list[Floats], profiles: Profiles) -> Embedded:
     return Embedded(vectors, profiles)
 
 
-def in_blocks(embed: Callable[[Ints], Embedded], count: int, size: int) -> Embedded:
-    """Embed `count` rows a block at a time, on every core."""
+def in_blocks(embed: Callable[[Ints], Embedded], count: int, size: int, profiles: Profiles | None = None) -> Embedded:
+    """Embed `count` rows a block at a time, on every core. Any `profiles` given are written over."""
     if count <= size:
         return embed(np.arange(count))
-    whole = Embedded(*(np.empty((count, *part.shape[1:]), part.dtype) for part in embed(np.arange(1))))
+    first = embed(np.arange(1))
+    whole = Embedded(
+        np.empty((count, first.vectors.shape[1]), np.float32),
+        np.empty(count, first.profiles.dtype) if profiles is None else profiles,
+    )
 
     def fill(rows: Ints) -> None:
         whole.vectors[rows], whole.profiles[rows] = embed(rows)

@@ -114,25 +114,27 @@ def readable(term: str) -> bool:
 
 def _as_words(columns: list[int], counts: TermCounts, postings: csc_array) -> list[str]:
     """Join overlapping character pairs that come together, and keep one form of each word."""
-    chains: list[tuple[list[str], set[int]]] = []
+    chains: list[tuple[list[str], int]] = []
     for column in columns:
-        documents = set(postings.indices[postings.indptr[column] : postings.indptr[column + 1]].tolist())
+        held = np.zeros(postings.shape[0], bool)
+        held[postings.indices[postings.indptr[column] : postings.indptr[column + 1]]] = True
+        documents = int.from_bytes(np.packbits(held).tobytes())  # A set of bits.
         units = counts.terms[column].split(PAIR_MARK)
         place = len(chains)
         for at in reversed(range(len(chains))):
             other, others = chains[at]
-            if min(len(units), len(other)) > 1 and len(documents & others) > 0.6 * len(documents | others):
-                joined = _overlapped(other, units) or _overlapped(units, other)
-                if joined:
-                    units, place = joined, at
-                    del chains[at]
+            joined = min(len(units), len(other)) > 1 and (_overlapped(other, units) or _overlapped(units, other))
+            if joined and (documents & others).bit_count() > 0.6 * (documents | others).bit_count():
+                units, place = joined, at
+                del chains[at]
         chains.insert(place, (units, documents))
     words: list[str] = []
     for at, (units, documents) in enumerate(chains):
         word = spelled(PAIR_MARK.join(units))
         # A pair that overlaps a better word, and is hardly met without it, straddles that word's edge.
         straddles = len(units) > 1 and any(
-            (_overlapped(other, units) or _overlapped(units, other)) and len(documents - others) < 0.1 * len(documents)
+            (_overlapped(other, units) or _overlapped(units, other))
+            and (documents & ~others).bit_count() < 0.1 * documents.bit_count()
             for other, others in chains[:at]
         )
         if not straddles:

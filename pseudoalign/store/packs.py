@@ -7,6 +7,7 @@ then the length of that table in eight bytes.
 import math
 import mmap
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
@@ -42,7 +43,10 @@ class Contents:
 
     @cached_property
     def seal(self) -> Seal:
-        return Seal(self.size, xxh3_64_hexdigest(self._data))
+        seal = Seal(self.size, xxh3_64_hexdigest(self._data))
+        if isinstance(self._data, mmap.mmap) and sys.platform != "win32":
+            self._data.madvise(mmap.MADV_DONTNEED)  # Most of it is not read again, and need not stay in the process.
+        return seal
 
     @cached_property
     def arrays(self) -> Arrays:

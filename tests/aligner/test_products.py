@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from scipy.sparse import random_array
 
 from aligner import parallel
-from aligner.arrays import distinct, unit_rows
-from aligner.products import paired_cosines
+from aligner.arrays import distinct
 
 
 @pytest.mark.parametrize("kind", [np.int8, np.float32])
@@ -16,15 +15,6 @@ def test_the_compiled_product_is_that_of_scipy(monkeypatch, kind):
     sparse = random_array((70, 90), density=0.2, format="csr", dtype=np.float32, rng=rng)
     dense = (30 * rng.standard_normal((90, 37))).astype(kind)
     np.testing.assert_allclose(parallel.sparse_dot(sparse, dense), sparse @ dense.astype(np.float32), atol=1e-4)
-
-
-def test_paired_cosines_are_those_of_the_rows_and_zero_for_an_empty_one():
-    rng = np.random.default_rng(0)
-    vectors = rng.integers(-127, 128, (20, 33)).astype(np.int8) * (np.arange(20) > 0)[:, None]
-    left, right, found = np.arange(20), rng.integers(0, 20, (20, 4)), np.zeros((20, 4), np.float32)
-    paired_cosines(vectors, left, right, found)
-    units = unit_rows(vectors.astype(float))
-    np.testing.assert_allclose(found, np.vecdot(units[left, None], units[right]), atol=1e-5)
 
 
 @given(st.lists(st.integers(-5, 5)))

@@ -1,7 +1,6 @@
 """Self-training for two languages: learn from the pairs in hand, find more with what was learnt, and repeat."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
@@ -70,16 +69,16 @@ def mine(a: Language, b: Language, known: Ints, refused: Ints, hints: Ints) -> M
     """The documents of `a` are the queries. `hints` are likely pairs to start from."""
     most = int(np.clip(_COORDINATES // (len(a) + len(b)), _FEWEST_PAIRS, _MOST_PAIRS))
 
-    @cache
-    def profiles(number_weight: float) -> tuple[Profiles, Profiles]:
-        return a.profiles(b, number_weight), b.profiles(a, number_weight)
+    profiles: dict[float, tuple[Profiles, Profiles]] = {}
 
     def one_round(guesses: Ints, count: int, number_weight: float) -> Mined:
+        if number_weight not in profiles:
+            profiles[number_weight] = a.profiles(b, number_weight), b.profiles(a, number_weight)
         pairs = np.vstack([known, guesses])
         trained = pairs[first_of_both(pairs)][:most]
         learnt = in_parallel(lambda n: HeldOut((a, b)[n].kernel, trained[:, n]), [0, 1])
         weight = _encoder_weight(a, b, learnt, trained)
-        pools = [_pool(*each, weight) for each in zip((a, b), learnt, profiles(number_weight), strict=True)]
+        pools = [_pool(*each, weight) for each in zip((a, b), learnt, profiles[number_weight], strict=True)]
         prior = fit_lag_prior(a.collection.days, b.collection.days, pairs)
         queries = np.union1d(sample_rows(len(a), count), known[:_TESTED_KNOWN, 0])
         return Mined(match(pools[0], pools[1], prior, known, refused, queries), number_weight, weight)
@@ -89,6 +88,7 @@ def mine(a: Language, b: Language, known: Ints, refused: Ints, hints: Ints) -> M
     if mined.matches.expected * _CLEAR_GAIN < len(mined.matches.pairs):
         by_numbers = one_round(hints, count, _NUMBER_WEIGHT)
         mined = by_numbers if by_numbers.matches.expected > _CLEAR_GAIN * mined.matches.expected else mined
+    profiles = {mined.number_weight: profiles[mined.number_weight]}
     settled = False
     for share in _GUESSES:
         earlier = mined.matches
@@ -117,9 +117,8 @@ def _pool(language: Language, learnt: HeldOut, profiles: Profiles, encoder_weigh
     def embed(rows: Ints) -> Embedded:
         return compose([learnt.vectors(rows), language.encoded[rows] * encoder_weight**0.5], profiles[rows])
 
-    return Pool(
-        *in_blocks(embed, len(language), learnt.block), language.collection.days, language.wording, learnt.places
-    )
+    embedded = in_blocks(embed, len(language), learnt.block, profiles)
+    return Pool(*embedded, language.collection.days, language.wording, learnt.places)
 
 
 def _encoder_weight(a: Language, b: Language, learnt: list[HeldOut], trained: Ints) -> float:

@@ -12,7 +12,7 @@ from aligner.documents.profiles import Profiles, similarities
 from aligner.documents.terms.numbers import number_agreement
 from aligner.neighbours.both_ways import nearest_both_ways
 from aligner.neighbours.ivf import nearest_approximately, worth_ivf
-from aligner.neighbours.top_k import Nearest, best_columns
+from aligner.neighbours.top_k import Nearest, best_columns, stacked
 from aligner.parallel import in_parallel
 
 from .dates import lag_bins, reversed_prior
@@ -126,18 +126,18 @@ def _likeness(pool: Pool, documents: Ints, others: Ints) -> tuple[Floats, Floats
 
     Numbers are compared only where the wording is that of the same matter.
     """
-    from aligner.products import paired_cosines
-
-    vectors = np.ascontiguousarray(pool.vectors) if pool.wording is None else pool.wording
-    left, right = documents.astype(np.int64), others.astype(np.int64)
-    numbers, (wording, agreement) = pool.profiles["numbers"], np.zeros((2, *others.shape), np.float32)
+    vectors, numbers = pool.vectors if pool.wording is None else pool.wording, pool.profiles["numbers"]
+    wording, agreement = np.zeros((2, *others.shape), np.float32)
 
     def fill(rows: slice) -> None:
-        paired_cosines(vectors, left[rows], right[rows], wording[rows])
-        at, places = np.nonzero(wording[rows] > _SAME_MATTER)
-        agreement[rows][at, places] = number_agreement(numbers[left[rows][at]], numbers[right[rows][at, places]])
+        own, theirs = (vectors[each[rows]].astype(np.float32, copy=False) for each in (documents[:, None], others))
+        wording[rows] = np.vecdot(own, theirs) / (np.sqrt(np.vecdot(own, own) * np.vecdot(theirs, theirs)) + 1e-12)
 
-    in_parallel(fill, slices(len(documents), 4096))
+    in_parallel(fill, slices(len(documents), 128))
+    at, places = np.nonzero(wording > _SAME_MATTER)
+    for rows in slices(len(at), 65_536):
+        own, theirs = documents[at[rows]], others[at[rows], places[rows]]
+        agreement[at[rows], places[rows]] = number_agreement(numbers[own], numbers[theirs])
     return wording, agreement
 
 
@@ -173,12 +173,15 @@ def _search(a: Pool, b: Pool, prior: Floats, queries: Ints, heat: float) -> tupl
 
 def _rescored(own: Pool, rows: Ints, other: Pool, nearest: Nearest, prior: Floats, heat: float) -> Nearest:
     """The best of the `nearest`, with their log odds."""
-    found, scores = nearest
-    scores /= _lengths_left(own, rows[:, None], other, found) * _lengths_left(other, found, own, rows[:, None])
-    for block in slices(len(rows), 4096):
-        scores[block] = similarities(own.profiles[rows[block]], other.profiles.take(found[block]), scores[block])
-    columns, odds = best_columns(scores / heat + prior[lag_bins(own.days[rows, None], other.days[found])], _DEPTH)
-    return Nearest(np.take_along_axis(found, columns, axis=1), odds)
+
+    def block(some: slice) -> Nearest:
+        asking, found = rows[some, None], nearest.rows[some]
+        lengths = _lengths_left(own, asking, other, found) * _lengths_left(other, found, own, asking)
+        scores = similarities(own.profiles[rows[some]], other.profiles.take(found), nearest.scores[some] / lengths)
+        columns, odds = best_columns(scores / heat + prior[lag_bins(own.days[asking], other.days[found])], _DEPTH)
+        return Nearest(np.take_along_axis(found, columns, axis=1).astype(np.int32), odds)
+
+    return stacked(in_parallel(block, slices(len(rows), 128)))
 
 
 def _lengths_left(own: Pool, rows: Ints, other: Pool, against: Ints) -> Floats | float:

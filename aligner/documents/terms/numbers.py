@@ -27,7 +27,9 @@ def numbers_in(counts: TermCounts) -> Numbers:
 
 def number_agreement(a: Numbers, b: Numbers) -> Floats:
     """From -1 to 1. A number that only one text has counts against them as far as the other has one of its own."""
-    common = ((a[..., :, None] == b[..., None, :]).any(axis=-1) & (a > 0)).sum(axis=-1)
-    fewer = np.minimum(np.count_nonzero(a, axis=-1), np.count_nonzero(b, axis=-1))
+    # With the slots as the first axis, NumPy's loops run over the texts.
+    a, b = (np.ascontiguousarray(np.moveaxis(each, -1, 0)) for each in np.broadcast_arrays(a, b))
+    common = ((a[:, None] == b).any(axis=1) & (a > 0)).sum(axis=0)
+    fewer = np.minimum(np.count_nonzero(a, axis=0), np.count_nonzero(b, axis=0))
     agreement: Floats = (2 * np.minimum(common, fewer) - fewer) / (fewer + 1)
     return agreement
