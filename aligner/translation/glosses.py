@@ -59,7 +59,7 @@ class Glosser:
         if len(self._rows) > _MOST_TERMS:
             self._forget()
         if new := [term for term in terms if term not in self._rows]:
-            meanings = self._matcher.weights(Dictionary.of(new, self._documents.lang)).T.tocsr()
+            meanings = self._matcher.weights(Dictionary.of(new, self._documents.lang)).likely.T.tocsr()
             translated = meanings.sum(axis=1) >= _TRANSLATED
             seen = self._documents.frequencies(new) > 0
             self._names += map(untranslated, new, translated, seen)

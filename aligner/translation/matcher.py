@@ -1,11 +1,13 @@
 """A reader's words against the terms of documents in one language."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from aligner.arrays import Floats, Ints
+from aligner.arrays import Bools, Floats, Ints
 from aligner.spelling import stemmer_for
 
 from .keys import STEM, WHOLE, keys_of, occurrences, stems
@@ -21,6 +23,32 @@ _INFLECTED = 0.7
 _SOUND, _CLEAR_SOUND = 0.5, 0.4
 _LINKS_TO_HALVE_SOUND = 2
 _UNSEEN = 12
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Words × terms: the probability that the term stands for the word. Only the word itself has `EXACT`."""
+
+    _values: Floats
+    _rows: Ints
+    _terms: Ints
+    _is_clear: Bools
+    _shape: tuple[int, int]
+
+    @cached_property
+    def likely(self) -> csr_array:
+        return self._summed(slice(None))
+
+    @cached_property
+    def clear(self) -> csr_array:
+        """Without the faint likenesses of sound and spelling, which help to rank, but often come by chance."""
+        return self.likely if self._is_clear.all() else self._summed(self._is_clear)
+
+    def _summed(self, kept: Bools | slice) -> csr_array:
+        weights = csr_array((self._values[kept], (self._rows[kept], self._terms[kept])), shape=self._shape)
+        weights.data[:] = np.where(np.isinf(weights.data), EXACT, np.minimum(weights.data, _MOST_INEXACT))
+        weights.eliminate_zeros()
+        return weights
 
 
 class Matcher:
@@ -48,27 +76,20 @@ class Matcher:
         self.background = ((expected + _UNSEEN) / documents.total + (frequencies + _UNSEEN) / reader.total) / 2
         """Each word's share of any text."""
 
-    def weights(self, *dictionaries: Dictionary, clear: bool = False) -> csr_array:
-        """Words × terms, for one dictionary below the other: the probability that the term stands for the word.
-
-        Only the word itself has `EXACT`. `clear` leaves out the faint likenesses of sound and spelling, which help to
-        rank, but often come by chance.
-        """
-        (words, keys, probabilities), kept = self._keys, self._is_clear if clear else slice(None)
-        words, keys = np.append(words[kept], np.arange(len(self.words))), np.append(keys[kept], self._wholes)
-        probabilities = np.append(probabilities[kept], np.full(len(self.words), np.inf, np.float32))
-        found = [self._heard(dictionaries, _CLEAR_SOUND if clear else 0)]
+    def weights(self, *dictionaries: Dictionary) -> Weights:
+        """For one dictionary below the other."""
+        (words, keys, probabilities), count = self._keys, len(self.words)
+        words, keys = np.append(words, np.arange(count)), np.append(keys, self._wholes)
+        probabilities = np.append(probabilities, np.full(count, np.inf, np.float32))
         order = np.argsort(keys)  # Each search then starts where the last one ended.
         words, keys, probabilities = words[order], keys[order], probabilities[order]
+        is_clear, found = np.append(self._is_clear, np.ones(count, bool))[order], [self._heard(dictionaries)]
         for number, dictionary in enumerate(dictionaries):
             entries, terms = dictionary.find(keys)
-            found.append((probabilities[entries], words[entries] + number * len(self.words), terms))
-        values, rows, terms = map(np.concatenate, zip(*found, strict=True))
-        shape = len(dictionaries) * len(self.words), max(len(each.wholes) for each in dictionaries)
-        weights = csr_array((values.astype(np.float32, copy=False), (rows, terms)), shape=shape)
-        weights.data[:] = np.where(np.isinf(weights.data), EXACT, np.minimum(weights.data, _MOST_INEXACT))
-        weights.eliminate_zeros()
-        return weights
+            found.append((probabilities[entries], words[entries] + number * count, terms, is_clear[entries]))
+        values, rows, terms, is_clear = map(np.concatenate, zip(*found, strict=True))
+        shape = len(dictionaries) * count, max(len(each.wholes) for each in dictionaries)
+        return Weights(values.astype(np.float32, copy=False), rows, terms, is_clear, shape)
 
     def scores(self, weights: csr_array, rows: Ints, postings: Postings) -> Floats:
         """These rows of `weights` × documents: the log of how much more often than usual a document says the word."""
@@ -78,8 +99,8 @@ class Matcher:
         ratios += 1  # `log1p` takes several times as long.
         return np.log(ratios, out=ratios)
 
-    def _heard(self, dictionaries: Sequence[Dictionary], least: float) -> tuple[Floats, Ints, Ints]:
-        """The values, rows and columns that sound adds to `weights`."""
+    def _heard(self, dictionaries: Sequence[Dictionary]) -> tuple[Floats, Ints, Ints, Bools]:
+        """The values, rows and columns that sound adds to `weights`, and which of them are clear."""
         words, owners, terms, strengths = self._sounds.heard_in(*(each.sounds for each in dictionaries))
         if self._table:  # A term that is known to mean something is seldom a name.
             wholes = np.empty(len(terms), np.uint64)
@@ -88,5 +109,4 @@ class Matcher:
             strengths /= 1 + self._table.linked[wholes] / _LINKS_TO_HALVE_SOUND
         rows, order = words + owners * len(self.words), np.argsort(-strengths)
         best = order[np.unique(rows[order] << 32 | terms[order], return_index=True)[1]]
-        best = best[strengths[best] >= least]
-        return _SOUND * strengths[best], rows[best], terms[best]
+        return _SOUND * strengths[best], rows[best], terms[best], strengths[best] >= _CLEAR_SOUND

@@ -83,7 +83,7 @@ class WordForWord:
     def _likely(self, words: Sequence[Word]) -> csr_array:
         """These words × the reader's."""
         columns = {term: at for at, term in enumerate(dict.fromkeys(term for word in words for term in word))}
-        weights = self._matcher.weights(Dictionary.of(list(columns), self._documents.lang), clear=True)
+        weights = self._matcher.weights(Dictionary.of(list(columns), self._documents.lang)).clear
         there, here = (usage.frequencies(list(columns)) / usage.total for usage in (self._documents, self._reader))
         alike = np.where(here > _AT_HOME * there, _SAME_SPELLING, 0)[weights.indices]
         weights = with_values(weights, np.where(weights.data < EXACT, weights.data, alike))

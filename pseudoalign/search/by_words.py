@@ -126,9 +126,8 @@ class _Searched:
         found = source.word_candidates(asked.lang, asked.texts(), vectors, filter, depth_for(k))
         (self._near, cosines), self._parts, self._describe = found
         self._matcher = Matcher(asked.words, *model.between(asked.lang, self._lang))
-        self._dictionaries = [part.postings.dictionary for part in self._parts]
-        self._weights = self._matcher.weights(*self._dictionaries)
-        self.strongest = self._largest(self._weights.data)
+        self._weights = self._matcher.weights(*(part.postings.dictionary for part in self._parts))
+        self.strongest = self._largest(self._weights.clear)
         # Only the nearest have a cosine, so it counts from the last of them.
         cosines = np.where(vectors.any(axis=1)[:, None], cosines, -np.inf)
         floor = np.maximum(0, cosines[:, LEAST_DEPTH - 1, None]) if cosines.shape[1] >= LEAST_DEPTH else 0
@@ -152,10 +151,10 @@ class _Searched:
 
     def _best_in(self, block: slice, mixes: Sequence[_Mix], meant: Bools, k: int, number: int) -> Nearest:
         """Of the part with this number."""
-        postings, live, passing, first = self._parts[number]
+        (postings, live, passing, first), likely = self._parts[number], self._weights.likely
         scores = np.zeros((len(meant), len(postings.lengths)), np.float32)
         for words, askers, shares in mixes:
-            scores[askers] += shares @ self._matcher.scores(self._weights, self._rows(number, words), postings)
+            scores[askers] += shares @ self._matcher.scores(likely, self._rows(number, words), postings)
         scores = scores[:, live]
         is_hit = (scores > 0) & meant[:, None]
         near = self._near[block] - first
@@ -190,8 +189,8 @@ class _Searched:
 
     def _counted(self, least: float) -> csr_array:
         """The terms that count as each word, laid out as the weights are."""
-        clear = self._matcher.weights(*self._dictionaries, clear=True)
-        likeliest = self._largest(self._weights.data * (self._weights.data < EXACT))
+        clear = self._weights.clear
+        likeliest = self._largest(with_values(clear, clear.data * (clear.data < EXACT)))
         bars = np.maximum(least, _SHARE_OF_LIKELIEST * likeliest)[row_numbers(clear) % len(likeliest)]
         counted = with_values(clear, clear.data >= (bars if self._matcher.translates else EXACT))
         counted.eliminate_zeros()
@@ -201,9 +200,9 @@ class _Searched:
         """Where the weights of some words stand for one part."""
         return words + number * len(self._asked.words)
 
-    def _largest(self, values: Floats) -> Floats:
-        """For each word, of values that stand as the weights do."""
-        largest = np.zeros(self._weights.shape[0], np.float32)
-        np.maximum.at(largest, row_numbers(self._weights), values)
+    def _largest(self, weights: csr_array) -> Floats:
+        """For each word, over all parts."""
+        largest = np.zeros(weights.shape[0], np.float32)
+        np.maximum.at(largest, row_numbers(weights), weights.data)
         of_words: Floats = largest.reshape(len(self._parts), -1).max(axis=0)
         return of_words

@@ -86,7 +86,7 @@ def explain_words(model: Model, query: Document, documents: Sequence[Document]) 
     matcher = Matcher(list(dict.fromkeys([*words, *filter(None, slips)])), *model.between(query.lang, lang))
     held = [dict.fromkeys(index_terms(document.content)) for document in documents]
     terms = list(dict.fromkeys(chain(*held)))
-    weights = matcher.weights(Dictionary.of(terms, lang), clear=True).tocoo()
+    weights = matcher.weights(Dictionary.of(terms, lang)).clear.tocoo()
     order = np.argsort(-weights.data / matcher.background[weights.row], kind="stable")
     order = order[weights.data[order] >= FOUND / 2]
     matches = list(zip(*(column[order].tolist() for column in (weights.row, weights.col, weights.data)), strict=True))

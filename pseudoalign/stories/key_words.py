@@ -98,5 +98,5 @@ class _Words:
             matcher = Matcher(words, usages[0], usages[1], self._model.tables.get((reader, lang)))
             self._matchers[reader, lang] = matcher, here > _AT_HOME * there
         matcher, at_home = self._matchers[reader, lang]
-        weights = matcher.weights(Dictionary.of(counts.terms, lang), clear=True)
+        weights = matcher.weights(Dictionary.of(counts.terms, lang)).clear
         return scale_columns(csr_array(posting_weights(counts) @ weights.T), at_home.astype(np.float32))

@@ -56,13 +56,13 @@ def test_postings_sum_as_the_product_of_matrices_does(texts, rows):
     assert np.allclose(sums, mixes[rows] @ posting_weights(counts).toarray().T)
 
 
-@given(names, st.lists(names, min_size=1, max_size=3), st.booleans())
-def test_the_weights_for_several_dictionaries_are_those_for_each(words, vocabularies, clear):
+@given(names, st.lists(names, min_size=1, max_size=3), st.sampled_from(["likely", "clear"]))
+def test_the_weights_for_several_dictionaries_are_those_for_each(words, vocabularies, kind):
     usage = Usage.fit(count_terms(["bark"]), "en")
     matcher, dictionaries = Matcher(words, usage, usage, None), [Dictionary.of(each, "en") for each in vocabularies]
-    together = np.split(matcher.weights(*dictionaries, clear=clear).toarray(), len(dictionaries))
+    together = np.split(getattr(matcher.weights(*dictionaries), kind).toarray(), len(dictionaries))
     for dictionary, part in zip(dictionaries, together, strict=True):
-        assert np.array_equal(part[:, : len(dictionary.wholes)], matcher.weights(dictionary, clear=clear).toarray())
+        assert np.array_equal(part[:, : len(dictionary.wholes)], getattr(matcher.weights(dictionary), kind).toarray())
 
 
 @given(texts, texts)
@@ -81,8 +81,8 @@ def test_words_of_a_script_without_spaces_are_learnt_and_a_glossary_adds_its_own
     table, _ = learn_tables(("en", "zh"), examples, [Example(["volcano"], index_terms("火山"), 1)], totals)
     asked, terms = ["rivers", "doctor", "volcano"], ["河+流", "医+生", "火+山", "学+校"]
     matcher = Matcher(asked, Usage.fit(counts[0], "en"), Usage.fit(counts[1], "zh"), table)
-    assert matcher.weights(Dictionary.of(terms, "zh")).toarray().argmax(axis=1).tolist() == [0, 1, 2]
-    assert 0.9 < matcher.weights(Dictionary.of(terms, "zh"), clear=True)[2, 2] < EXACT
+    assert matcher.weights(Dictionary.of(terms, "zh")).likely.toarray().argmax(axis=1).tolist() == [0, 1, 2]
+    assert 0.9 < matcher.weights(Dictionary.of(terms, "zh")).clear[2, 2] < EXACT
 
 
 def test_an_unknown_word_has_the_language_of_its_script():
