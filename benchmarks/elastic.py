@@ -1,12 +1,15 @@
 """Elasticsearch: publishing speed, recall and latency of kNN, and what plain kNN loses against reranking.
 
     python -m benchmarks.elastic [publishing] [glossing] [searching]
+    python -m benchmarks.elastic sharing WS INDEX
 
-Uses the cluster at ELASTICSEARCH_URL, or starts a node as the tests do. Aligned workspaces are cached.
+Uses the cluster at ELASTICSEARCH_URL, or starts a node as the tests do. Aligned workspaces are cached. `sharing` is for
+a workspace of `benchmarks.scale` that is already published there.
 """
 
 import datetime
 import sys
+import time
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -20,6 +23,7 @@ from elasticsearch import Elasticsearch, helpers
 
 from benchmarks.corpora import CACHE, documents, gold_pairs
 from benchmarks.processes import seconds
+from benchmarks.queries import askers, requests
 from es_plugin_client.connection import Connection, path
 from es_plugin_client.fields import document_id, published_properties, published_source
 from es_plugin_client.publishing import publish
@@ -173,7 +177,25 @@ def searching(url: str, connection: Connection) -> None:
     print(*recall, "", *reranking, sep="\n")
 
 
+def sharing(workspace: Workspace, index: str) -> None:
+    """How much of embedded search's top 10 a search through the index gives."""
+    print("| search by | shared | same first | p50 ms |\n|---|---|---|---|")
+    asked = list(map(requests, askers(workspace)))
+    for kind in ("document", "document, in one year", "document, within 3 days", "words"):
+        shares, firsts, times = [], [], []
+        for each in asked:
+            own = [hit.id for hit in workspace.search(lang="en", **each[kind])]
+            start = time.perf_counter()
+            remote = [hit.id for hit in workspace.search(lang="en", index=index, **each[kind])]
+            times.append(time.perf_counter() - start)
+            shares += [id in remote for id in own]
+            firsts.append(own[:1] == remote[:1])
+        print(f"| {kind} | {fmean(shares):.3f} | {fmean(firsts):.2f} | {1000 * median(times):.0f} |", flush=True)
+
+
 def main() -> None:
+    if sys.argv[1:2] == ["sharing"]:
+        return sharing(Workspace(sys.argv[2]), sys.argv[3])
     parts = {part.__name__: part for part in (publishing, glossing, searching)}
     with single_node("-Xms2g -Xmx2g") as url, Connection(url) as connection:
         for name in sys.argv[1:] or parts:

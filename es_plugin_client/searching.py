@@ -30,6 +30,8 @@ from .reading import search, shortfall
 from .versions import ReadText, listed, stored_versions
 
 MOST_HITS = 10_000
+_FEWEST_CANDIDATES = 1000
+"""With fewer, HNSW misses some of the nearest once an index has large segments."""
 _QUERIES_AT_ONCE = 32
 _DOCUMENTS_AT_ONCE = 500
 
@@ -153,7 +155,7 @@ class VectorIndex:
         return {
             "field": f"{start}vector",
             "k": k,
-            "num_candidates": min(max(2 * k, 200), MOST_HITS),
+            "num_candidates": min(max(2 * k, _FEWEST_CANDIDATES), MOST_HITS),
             "filter": self._filters(where, start),
             "query_vector": rounded(vector),
         }
