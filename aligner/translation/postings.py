@@ -79,7 +79,15 @@ class Postings:
         terms = weights.indices[entries]
         counts = self.starts[terms + 1] - self.starts[terms]
         places = runs(self.starts[terms], counts)
-        values = np.repeat(weights.data[entries], counts) * self.weights.take(places)
+        values = _widened(self.weights.take(places))
+        values *= np.repeat(weights.data[entries], counts)
         parts = values, self.documents.take(places), starts_of(counts)[starts_of(sizes)]
         sums: Floats = csr_array(parts, shape=(len(rows), len(self.lengths))).toarray()
         return sums
+
+
+def _widened(halves: Floats) -> Floats:
+    """Float16 values, none negative, as float32. NumPy's own conversion takes several times as long."""
+    values: Floats = np.left_shift(halves.view(np.uint16), 13, dtype=np.uint32).view(np.float32)
+    values *= 2.0**112
+    return values

@@ -75,7 +75,7 @@ class RemoteSource:
         documents = [each or "" for each in self.find(filter.langs[0], [id for id, _, _ in labels])] or [""]
         postings = Postings.of(count_terms(documents), filter.langs[0])
         part = Part(postings, slice(None), np.array(list(map(bool, documents))), 0)
-        return WordCandidates(near, [part], describe)
+        return WordCandidates(lambda: near, [part], describe)
 
     def _nearest(self, vectors: Floats, filter: Filter, depth: int, labels: _Labels) -> Candidates:
         if filter.langs[0] not in self._holdings:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -123,10 +124,15 @@ class _Searched:
 
     def __init__(self, asked: _Asked, source: CandidateSource, vectors: Floats, filter: Filter, k: int) -> None:
         self._asked, self._lang, model = asked, filter.langs[0], asked.model
-        found = source.word_candidates(asked.lang, asked.texts(), vectors, filter, depth_for(k))
-        (self._near, cosines), self._parts, self._describe = found
-        self._matcher = Matcher(asked.words, *model.between(asked.lang, self._lang))
-        self._weights = self._matcher.weights(*(part.postings.dictionary for part in self._parts))
+        find, self._parts, self._describe = source.word_candidates(
+            asked.lang, asked.texts(), vectors, filter, depth_for(k)
+        )
+        # Matching words holds the interpreter lock, and scanning vectors does not.
+        with ThreadPoolExecutor(1) as beside:
+            near = beside.submit(find)
+            self._matcher = Matcher(asked.words, *model.between(asked.lang, self._lang))
+            self._weights = self._matcher.weights(*(part.postings.dictionary for part in self._parts))
+        self._near, cosines = near.result()
         self.strongest = self._largest(self._weights.clear)
         # Only the nearest have a cosine, so it counts from the last of them.
         cosines = np.where(vectors.any(axis=1)[:, None], cosines, -np.inf)

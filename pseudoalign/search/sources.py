@@ -57,8 +57,8 @@ class Part(NamedTuple):
 
 
 class WordCandidates(NamedTuple):
-    near: Nearest
-    """Handles and cosines."""
+    near: Callable[[], Nearest]
+    """Finds the handles and cosines of the nearest, and may run in another thread."""
     parts: list[Part]
     """At least one. They hold the nearest documents, and the best by their words."""
     describe: Describe
@@ -113,7 +113,8 @@ class EmbeddedSource:
             Part(segment.inverted, _live(segment), passing[start : start + len(segment)], start)
             for segment, start in zip(shelf.segments, shelf.starts.tolist(), strict=False)
         ]
-        return WordCandidates(_exactly_nearest(shelf, vectors, passing, depth), parts, partial(_describe, shelf))
+        near = partial(_exactly_nearest, shelf, vectors, passing, depth)
+        return WordCandidates(near, parts, partial(_describe, shelf))
 
     def _passing(self, shelf: Shelf, filter: Filter) -> Bools:
         passing = passing_rows(shelf, filter)
