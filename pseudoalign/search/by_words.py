@@ -198,7 +198,7 @@ class _Searched:
         clear = self._weights.clear
         likeliest = self._largest(with_values(clear, clear.data * (clear.data < EXACT)))
         bars = np.maximum(least, _SHARE_OF_LIKELIEST * likeliest)[row_numbers(clear) % len(likeliest)]
-        counted = with_values(clear, clear.data >= (bars if self._matcher.translates else EXACT))
+        counted = with_values(clear, clear.data >= (bars if self._matcher.translates else EXACT)).copy()
         counted.eliminate_zeros()
         return counted
 
