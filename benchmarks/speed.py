@@ -29,7 +29,13 @@ from .corpora import documents, gold_pairs
 from .processes import Cost, run, seconds, write_documents, write_pairs
 from .quality import ENCODERS
 
-CORPORA = {"debian-descriptions": ("en", "it"), "kyoto": ("en", "ja"), "lctt": ("en", "zh"), "lanka-hiru": ("en", "si")}
+CORPORA = {
+    "debian-descriptions": ("en", "it"),
+    "lanka-outlets": ("en", "si", "ta"),
+    "wiki-concepts": ("en", "de", "ar", "zh"),
+    "kyoto": ("en", "ja"),
+    "lctt": ("en", "zh"),
+}
 
 
 def contents(corpus: str, count: int) -> list[str]:
@@ -64,7 +70,7 @@ def row(work: str, ours: str, peer: str, ratio: float | None) -> None:
 def fit(folder: Path, corpus: str) -> tuple[int, Cost, Cost]:
     rows = [document for lang in CORPORA[corpus] for document in documents(corpus, lang)]
     file = write_documents(folder / "documents.jsonl", rows)
-    known = write_pairs(folder / "known.tsv", gold_pairs(corpus, *CORPORA[corpus])[:100])
+    known = write_pairs(folder / "known.tsv", gold_pairs(corpus, *CORPORA[corpus][:2])[:100])
     return len(rows), run("index", folder / corpus, file), run("align", folder / corpus, "--pairs", known)
 
 
