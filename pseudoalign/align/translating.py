@@ -8,10 +8,11 @@ from os import PathLike
 
 import numpy as np
 
-from aligner.arrays import Floats, Ints, first_of_both, sample_rows
+from aligner.arrays import Floats, Ints, first_of_both, sample_rows, slices
 from aligner.documents.fitting import Fit
 from aligner.documents.matching.routes import Route
 from aligner.documents.space import Collection, Pairings, pairs_between
+from aligner.parallel import in_parallel
 from aligner.translation.learning import LONGEST, Example, key_weights, learn_tables
 from aligner.translation.table import Table
 from aligner.translation.usage import Usage, likeliest_languages
@@ -29,6 +30,8 @@ _LEAST_CONFIDENCE = 0.05
 """Doubtful pairs are mostly on one subject, and teach its words."""
 _CELLS, _ALL_CELLS, _LEAST_CELLS = 24e6, 72e6, 2e6
 """How many pairs of tokens are read for two languages: at most, in all, and at least."""
+_ROUTES_AT_ONCE = 2
+"""While one is in Python, the other can be in compiled code."""
 _MOST_SEGMENTS = 50_000
 _MOST_CHARACTERS = 30 * LONGEST
 
@@ -51,17 +54,24 @@ def learn_translations(
         return index_terms(shelves[lang].documents([row])[0].content[:_MOST_CHARACTERS])
 
     totals = cache(lambda lang: key_weights(collections[lang].counts, lang))
-    routes, tables = list(combinations(sorted(shelves), 2)), {}
+    routes, tables = list(combinations(sorted(shelves), 2)), dict[Route, Table]()
     cells = np.clip(_ALL_CELLS / len(routes), _LEAST_CELLS, _CELLS)
-    for done, (a, b) in enumerate(routes):
-        progress("Learning words", done, len(routes))
-        segments, (rows, weights) = bitext.get((a, b), ()), _pairs(shelves, fitted, known, a, b)
+
+    def learn(route: Route) -> dict[Route, Table]:
+        a, b = route
+        segments, (rows, weights) = bitext.get(route, ()), _pairs(shelves, fitted, known, a, b)
         sampled = np.random.default_rng(0).permutation(sample_rows(len(segments), _MOST_SEGMENTS))
         given = (Example(index_terms(segments[n][0]), index_terms(segments[n][1]), 1) for n in sampled)
         found = (Example(terms(a, x), terms(b, y), w) for (x, y), w in zip(rows.tolist(), weights, strict=True))
-        examples, entries = [*_within(cells, given), *_within(cells, found)], glossary.get((a, b), [])
-        if examples or entries:
-            tables[a, b], tables[b, a] = learn_tables((a, b), examples, entries, (totals(a), totals(b)))
+        examples, entries = [*_within(cells, given), *_within(cells, found)], glossary.get(route, [])
+        if not examples and not entries:
+            return {}
+        return dict(zip((route, (b, a)), learn_tables(route, examples, entries, (totals(a), totals(b))), strict=True))
+
+    for some in slices(len(routes), _ROUTES_AT_ONCE):
+        progress("Learning words", some.start, len(routes))
+        for learnt in in_parallel(learn, routes[some]):
+            tables |= learnt
     return tables
 
 
