@@ -101,7 +101,13 @@ def earlier_places(snapshot: Snapshot) -> Earlier:
 
     def placed(lang: str, rows: Ints) -> Placed:
         vectors = snapshot.shelves[lang].vectors
-        return NO_TOPICS.place(lang, rows) if vectors is None else topic_map.place(lang, vectors[rows])
+        if vectors is None:
+            return NO_TOPICS.place(lang, rows)
+        parts = []
+        for some in np.array_split(rows, 16):
+            parts.append(vectors[some])
+            snapshot.release()
+        return topic_map.place(lang, np.vstack(parts))
 
     return placed
 

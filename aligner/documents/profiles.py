@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aligner.arrays import Floats, Ints, slices
+from aligner.memory import make_room
 from aligner.parallel import in_parallel
 from pseudoalign_types import TermCounts
 
@@ -66,7 +67,9 @@ def in_blocks(embed: Callable[[Ints], Embedded], count: int, size: int, profiles
     def fill(rows: Ints) -> None:
         whole.vectors[rows], whole.profiles[rows] = embed(rows)
 
+    make_room(whole.vectors.nbytes)
     in_parallel(fill, np.array_split(np.arange(count), -(-count // size)))
+    make_room(whole.vectors.nbytes)
     return whole
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from aligner.arrays import Floats, Ints, slices
+from aligner.arrays import Floats, Ints, distinct, slices
 from aligner.hashes import look_up
 
 from .archive import Archive
@@ -35,9 +35,9 @@ def group(archive: Archive, judge: Judge, standing: Standing, stories: Ints, new
     """
     asking = with_vectors(archive, new)
     standing.background[asking] = judge.background.levels(archive, asking, judge.timing)
-    among = np.delete(np.arange(len(stories)), np.setdiff1d(new, asking))
+    among = np.delete(np.arange(len(stories)), np.setdiff1d(new, asking, assume_unique=True))
     pairs, products = candidates(archive, asking, among, judge.timing.reach)
-    nearby = np.unique(pairs[:, 1])
+    nearby = distinct(pairs[:, 1])
     floors = _WORTH_JUDGING * standing.background[pairs[:, 0], archive.languages(pairs[:, 1])]
     pairs = distinct_pairs(pairs[products > np.maximum(floors, 0)])
     evidence = judge.evidence(archive, standing, pairs)

@@ -114,8 +114,10 @@ def align(
         collections, taught = training_data(shelves, known, segments, used.encoder or None, progress)
         with as_files(lexicon, used.lexicon, used.lexicon_encoding) as files:
             glossary = read_glossaries(files, collections)
+        snapshot.release()
         fitted = fit(Training(collections, taught, refused, used.encoder or None), used.method, used.options, progress)
         tables = learn_translations(shelves, collections, fitted, known, segments, glossary, progress)
+        snapshot.release()
         fitted = replace(fitted, model=replace(fitted.model, tables=tables))
         fingerprint = _save(transaction, fitted, collections, known)
         save_key_words(transaction, fitted.model, collections)

@@ -44,9 +44,13 @@ class Contents:
     @cached_property
     def seal(self) -> Seal:
         seal = Seal(self.size, xxh3_64_hexdigest(self._data))
-        if isinstance(self._data, mmap.mmap) and sys.platform != "win32":
-            self._data.madvise(mmap.MADV_DONTNEED)  # Most of it is not read again, and need not stay in the process.
+        self.release()
         return seal
+
+    def release(self) -> None:
+        """Leave the pages that were read to the system's cache. The arrays stay valid."""
+        if isinstance(self._data, mmap.mmap) and sys.platform != "win32":
+            self._data.madvise(mmap.MADV_DONTNEED)
 
     @cached_property
     def arrays(self) -> Arrays:

@@ -63,6 +63,11 @@ class Snapshot:
         self._check(self._files if names is None else filter(None, names), thorough=True)
         return self
 
+    def release(self) -> None:
+        """Call after reading what will not be read again. One row may bring megabytes of its file into the process."""
+        for file in self._files.values():
+            file.release()
+
     def verified_table(self, name: str) -> Arrays:
         return self.verified([self.commit.tables[name]]).tables[name]
 
