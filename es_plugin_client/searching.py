@@ -30,8 +30,8 @@ from .reading import search, shortfall
 from .versions import ReadText, listed, stored_versions
 
 MOST_HITS = 10_000
-_FEWEST_CANDIDATES = 1000
-"""With fewer, HNSW misses some of the nearest once an index has large segments."""
+_FEWEST_CANDIDATES = 2000
+"""In a million documents, HNSW misses one in ten of the best hits with 200, and one in a hundred with these."""
 _QUERIES_AT_ONCE = 32
 _DOCUMENTS_AT_ONCE = 500
 
