@@ -18,8 +18,11 @@ from .arrays import Floats, slices
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
-# In multiplications.
-_WORTH_THREADS, _WORTH_LOADING_NUMBA = 10**7, 10**9
+_WORTH_THREADS = 10**7
+_SAVED_SECONDS = 3e-10
+"""By the compiled `sparse_dot`, for each multiplication."""
+_LOADING_SECONDS = 0.4
+_forgone = 0.0
 
 _controller = functools.cache(lambda with_scipy: ThreadpoolController())
 _worker = threading.local()
@@ -45,9 +48,16 @@ def for_each[K, R](work: Callable[[K], R], keys: Iterable[K]) -> dict[K, R]:
     return dict(zip(listed, in_parallel(work, listed), strict=True))
 
 
+def numba_pays(saved_seconds: float) -> bool:
+    """Whether to take a compiled way: once the plain ways have cost as much more as loading Numba does."""
+    global _forgone
+    _forgone += saved_seconds
+    return "numba" in sys.modules or _forgone > _LOADING_SECONDS
+
+
 def sparse_dot(sparse: csr_array, dense: NDArray[Any]) -> Floats:
     """`sparse @ dense` in float32, on every core. `dense` may hold int8."""
-    if sparse.nnz * dense.shape[1] < (_WORTH_THREADS if "numba" in sys.modules else _WORTH_LOADING_NUMBA):
+    if (products := sparse.nnz * dense.shape[1]) < _WORTH_THREADS or not numba_pays(products * _SAVED_SECONDS):
         return np.asarray(sparse @ dense.astype(np.float32, copy=False), np.float32)
     from .products import add_sparse_dense
 

@@ -1,4 +1,4 @@
-"""The compiled form of `parallel.sparse_dot`. It uses wider instructions than SciPy, and reads bytes as they are."""
+"""The compiled forms of two products, for work that repays loading Numba. They round as the plain forms do."""
 
 from typing import Any
 
@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from .arrays import Floats, Ints
 from .compiling import kernel
+
+type Words = NDArray[np.uint16]
 
 
 @kernel
@@ -18,3 +20,21 @@ def add_sparse_dense(weights: Floats, columns: Ints, starts: Ints, dense: NDArra
             weight, other = weights[place], dense[columns[place]]
             for column in range(len(total)):
                 total[column] += weight * np.float32(other[column])
+
+
+@kernel
+def fill_sketch_errors(sketches: Floats, queries: Words, candidates: Words, halves: Floats, errors: Floats) -> None:
+    """Signatures are rows of 16-bit words, the ids and then the weights. `halves` holds the value of each float16."""
+    slots, width, table = queries.shape[1] // 2, sketches.shape[1], np.zeros(1 << 16, np.float32)
+    for row in range(len(queries)):
+        own, sketch = queries[row], sketches[row]
+        for slot in range(slots):
+            table[own[slot]] += halves[own[slots + slot]]
+        for place in range(candidates.shape[1]):
+            other, total = candidates[row, place], 0.0
+            for slot in range(slots):
+                id = other[slot]
+                total += np.float64(table[id] - sketch[id & np.uint16(width - 1)]) * halves[other[slots + slot]]
+            errors[row, place] = total
+        for slot in range(slots):
+            table[own[slot]] = 0

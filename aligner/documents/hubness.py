@@ -34,7 +34,9 @@ def heat_of(similarities: Floats) -> float:
 
 def pull(found: Nearest, theirs: Floats) -> Floats:
     """The potential of each query, from its candidates' log odds and the potentials of all the other documents."""
-    potentials: Floats = DAMPING * np.logaddexp.reduce(np.maximum(found.scores, -50) - theirs[found.rows], axis=1)
+    odds = np.maximum(found.scores, -50) - theirs[found.rows]
+    best = odds.max(axis=1)
+    potentials: Floats = DAMPING * (best + np.log(np.exp(odds - best[:, None]).sum(axis=1)))
     return potentials
 
 

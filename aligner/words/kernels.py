@@ -39,7 +39,7 @@ def number_pairs(
     """
     known_starts, known_columns = known
     cells = np.empty(first_cells[-1], np.int32)
-    columns = np.empty(len(cells) + len(known_columns), np.int32)
+    columns = np.empty(len(cells) + len(known_columns) + 1, np.int32)
     starts = np.zeros(len(row_starts), np.int64)
     slots = np.full(size_b, -1, np.int32)
     pairs = 0
@@ -48,14 +48,16 @@ def number_pairs(
             slots[known_columns[at]] = pairs
             columns[pairs] = known_columns[at]
             pairs += 1
+        first = starts[word]
         for token in rows[row_starts[word] : row_starts[word + 1]]:
+            others, own = tokens_b[firsts_b[token] :], cells[first_cells[token] :]
             for j in range(lengths_b[token]):
-                other = tokens_b[firsts_b[token] + j]
-                if slots[other] < starts[word]:
-                    slots[other] = pairs
-                    columns[pairs] = other
-                    pairs += 1
-                cells[first_cells[token] + j] = slots[other]
+                # With no branch, since whether a pair is new cannot be foreseen.
+                other = np.uint32(others[j])
+                is_new = slots[other] < first
+                own[j] = slots[other] = pairs if is_new else slots[other]
+                columns[pairs] = other
+                pairs += is_new
         starts[word + 1] = pairs
     return cells, starts, columns[:pairs].copy()
 

@@ -17,6 +17,7 @@ from aligner.translation.learning import LONGEST, Example, key_weights, learn_ta
 from aligner.translation.table import Table
 from aligner.translation.usage import Usage, likeliest_languages
 from indexer.counting import count_terms
+from indexer.lucene.terms import TermSpeller
 from indexer.reading.kinds import kind_of
 from indexer.tokens import index_terms
 from pseudoalign.store.shelves import Shelf
@@ -30,8 +31,8 @@ _LEAST_CONFIDENCE = 0.05
 """Doubtful pairs are mostly on one subject, and teach its words."""
 _CELLS, _ALL_CELLS, _LEAST_CELLS = 24e6, 72e6, 2e6
 """How many pairs of tokens are read for two languages: at most, in all, and at least."""
-_ROUTES_AT_ONCE = 2
-"""While one is in Python, the other can be in compiled code."""
+_ROUTES_AT_ONCE = 6
+"""Between two reports of progress."""
 _MOST_SEGMENTS = 50_000
 _MOST_CHARACTERS = 30 * LONGEST
 
@@ -49,9 +50,11 @@ def learn_translations(
 ) -> dict[Route, Table]:
     """By the reader's language and the documents'."""
 
+    speller = TermSpeller()
+
     @cache
     def terms(lang: str, row: int) -> list[str]:
-        return index_terms(shelves[lang].documents([row])[0].content[:_MOST_CHARACTERS])
+        return speller.spell(shelves[lang].documents([row])[0].content[:_MOST_CHARACTERS]).split()
 
     totals = cache(lambda lang: key_weights(collections[lang].counts, lang))
     routes, tables = list(combinations(sorted(shelves), 2)), dict[Route, Table]()

@@ -6,15 +6,27 @@ from scipy.sparse import random_array
 
 from aligner import parallel
 from aligner.arrays import distinct
+from aligner.documents.terms import signatures
 
 
 @pytest.mark.parametrize("kind", [np.int8, np.float32])
 def test_the_compiled_product_is_that_of_scipy(monkeypatch, kind):
     monkeypatch.setattr(parallel, "_WORTH_THREADS", 0)
+    monkeypatch.setattr(parallel, "numba_pays", lambda saved: True)
     rng = np.random.default_rng(0)
     sparse = random_array((70, 90), density=0.2, format="csr", dtype=np.float32, rng=rng)
     dense = (30 * rng.standard_normal((90, 37))).astype(kind)
     np.testing.assert_allclose(parallel.sparse_dot(sparse, dense), sparse @ dense.astype(np.float32), atol=1e-4)
+
+
+def test_compiled_sketch_errors_are_the_plain_ones(monkeypatch):
+    rng, made, found = np.random.default_rng(0), np.zeros((20, 9), signatures.SIGNATURE), []
+    made["ids"], made["weights"] = rng.integers(0, 2000, made["ids"].shape) * 31, rng.normal(0, 0.1, made["ids"].shape)
+    for pays in (True, False):
+        monkeypatch.setattr(signatures, "numba_pays", lambda saved, pays=pays: pays)
+        found.append(signatures.sketch_errors(made[:, 0], made[:, 1:]))
+    assert found[0].all()
+    np.testing.assert_array_equal(*found)
 
 
 @given(st.lists(st.integers(-5, 5)))

@@ -6,6 +6,7 @@ them, and reranking replaces the sketches' noisy product with the exact one.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from scipy.sparse import csr_array
 from aligner.arrays import Floats, column_counts, sample_rows, scale_columns, slices
 from aligner.hashes import Hashes, look_up
 from aligner.neighbours.top_k import strongest
-from aligner.parallel import in_parallel
+from aligner.parallel import in_parallel, numba_pays
 from pseudoalign_types import TermCounts
 
 from .features import spellings
@@ -25,6 +26,10 @@ SLOTS = 128
 SIGNATURE = np.dtype([("ids", np.uint16, SLOTS), ("weights", np.float16, SLOTS)])
 _IDS = 1 << 16
 _SAMPLE = 16_384
+_BATCH = 16
+"""Fewer queries come from someone who is waiting, and never load Numba."""
+_SAVED_SECONDS = 8e-7
+"""By the compiled form, for each candidate."""
 # Tuned on wiki-concepts, mlqa and lanka-hiru.
 _BALANCE_POWER = 0.25
 _FLOOR = 0.5
@@ -103,11 +108,20 @@ def sketches(signatures: Signatures) -> Floats:
 def sketch_errors(queries: Signatures, candidates: Signatures) -> Floats:
     """The exact product of each query with each of its candidates, less that of their sketches."""
     errors = np.empty(candidates.shape, np.float32)
-    table = np.empty(_IDS, np.float32)
-    ids, weights = candidates["ids"], candidates["weights"].astype(np.float32)
-    own_ids, own_weights = queries["ids"].astype(np.intp), queries["weights"].astype(np.float32)
-    for row, sketch in enumerate(-sketches(queries)):
-        table.reshape(-1, SKETCH_DIMENSIONS)[:] = sketch
-        np.add.at(table, own_ids[row], own_weights[row])
-        errors[row] = np.vecdot(table.take(ids[row]), weights[row])
+    if len(queries) >= _BATCH and numba_pays(_SAVED_SECONDS * candidates.size):
+        from aligner.products import fill_sketch_errors
+
+        own, others = (np.concatenate([x["ids"], x["weights"].view(np.uint16)], axis=-1) for x in (queries, candidates))
+        fill_sketch_errors(sketches(queries), own, others, _halves(), errors)
+        return errors
+    exact, ids, weights = np.zeros(_IDS, np.float32), candidates["ids"], candidates["weights"].astype(np.float64)
+    for row, (own, sketch) in enumerate(zip(queries, sketches(queries), strict=True)):
+        np.add.at(exact, own["ids"], own["weights"].astype(np.float32))
+        errors[row] = np.vecdot(exact.take(ids[row]) - sketch.take(ids[row] & SKETCH_DIMENSIONS - 1), weights[row])
+        exact[own["ids"]] = 0
     return errors
+
+
+@cache
+def _halves() -> Floats:
+    return np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
