@@ -20,6 +20,7 @@ from string import ascii_lowercase
 from typing import Any
 
 from pseudoalign import Key, Workspace
+from pseudoalign.embedding import Embedder
 
 from .corpora import documents, gold_pairs
 from .processes import run, write_documents, write_pairs
@@ -80,11 +81,11 @@ def measure(folder: Path, size: int) -> None:
     workspace = Workspace(path)
     results, pairs = workspace.evaluate(gold[100:]), workspace.pairs()
     right = sum(pair.id_a[2:] == pair.id_b[2:] for pair in pairs)
-    arrays = workspace._store.snapshot().model.arrays
-    cells = [f"{size:,}", f"{sum(len(arrays[f'words.{lang}.hashes']) for lang in LANGS):,}"]
+    saved = workspace._store.snapshot().require_model()
+    cells = [f"{size:,}", f"{sum(len(words.vocabulary) for words in Embedder(saved).model.words.values()):,}"]
     cells += [f"{cost.seconds:.0f} s ({cost.cpu_seconds:.0f} CPU s), {cost.gigabytes:.1f} GB" for cost in costs]
     cells += [
-        f"{sum(array.nbytes for array in arrays.values()) / 1e6:.0f} MB",
+        f"{sum(array.nbytes for array in saved.arrays.values()) / 1e6:.0f} MB",
         f"{sum(r.mrr for r in results) / 2:.3f}",
     ]
     print("|", " | ".join([*cells, f"{right / len(pairs):.3f}", f"{right / (0.8 * count):.3f}"]), "|", flush=True)
