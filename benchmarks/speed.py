@@ -112,8 +112,6 @@ def using(path: Path) -> None:
     for work, ours in {
         "`neighbors -k 100`, Python": seconds(lambda: deque(workspace.neighbors("en", k=100), 0)),
         "`neighbors -k 100`, command": run("neighbors", path, "--lang", "en", "-k", 100).seconds,
-        "`pairs`, Python": seconds(workspace.pairs),
-        "`pairs`, command": run("pairs", path).seconds,
     }.items():
         row(work, f"{ours:.2f} s", f"faiss flat: {theirs:.1f} s", theirs / ours)
 
