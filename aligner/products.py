@@ -1,4 +1,4 @@
-"""The compiled forms of two products, for work that repays loading Numba. They round as the plain forms do."""
+"""The compiled forms of three products, for work that repays loading Numba. They round as the plain forms do."""
 
 from typing import Any
 
@@ -38,3 +38,17 @@ def fill_sketch_errors(sketches: Floats, queries: Words, candidates: Words, halv
             errors[row, place] = total
         for slot in range(slots):
             table[own[slot]] = 0
+
+
+@kernel
+def add_postings(
+    factors: Floats, terms: Ints, bounds: Ints, starts: Ints, documents: Ints, weights: Words, sums: Floats
+) -> None:
+    """The first three make a CSR matrix of rows × terms, and the next three one of terms × documents, in float16."""
+    for row in range(len(sums)):
+        total = sums[row]
+        for entry in range(bounds[row], bounds[row + 1]):
+            factor, term = factors[entry], terms[entry]
+            for place in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
+                weight = np.uint32(weights[place] << 13).view(np.float32) * np.float32(2.0**112)
+                total[documents[place]] += weight * factor

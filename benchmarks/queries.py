@@ -40,7 +40,7 @@ def requests(document: Document) -> dict[str, dict[str, Any]]:
 def main() -> None:
     logging.disable()
     workspace = Workspace(sys.argv[1])
-    for document in askers(workspace, seed=1)[:10]:  # They bring the files into memory.
+    for document in askers(workspace, seed=1):  # They bring the files and the compiled code into memory.
         workspace.search(document.title, lang="en")
     asked = list(map(requests, askers(workspace)))
     print("| search by | p50 ms | p90 ms | p50 CPU ms |\n|---|---|---|---|")

@@ -1,13 +1,12 @@
 """A reader's words against the terms of documents in one language."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from aligner.arrays import Bools, Floats, Ints
+from aligner.arrays import Bools, Floats, Ints, with_values
 from aligner.spelling import stemmer_for
 
 from .keys import STEM, WHOLE, keys_of, occurrences, stems
@@ -25,30 +24,25 @@ _LINKS_TO_HALVE_SOUND = 2
 _UNSEEN = 12
 
 
-@dataclass(frozen=True)
-class Weights:
+class Weights(NamedTuple):
     """Words × terms: the probability that the term stands for the word. Only the word itself has `EXACT`."""
 
-    _values: Floats
-    _rows: Ints
-    _terms: Ints
-    _is_clear: Bools
-    _shape: tuple[int, int]
+    likely: csr_array
+    clear: csr_array
+    """Without the faint likenesses of sound and spelling, which help to rank, but often come by chance."""
 
-    @cached_property
-    def likely(self) -> csr_array:
-        return self._summed(slice(None))
+    @classmethod
+    def summed(cls, values: Floats, rows: Ints, terms: Ints, is_clear: Bools, shape: tuple[int, int]) -> "Weights":
+        # As the two parts of complex numbers, both are summed with one sort.
+        parts = np.column_stack([values, np.where(is_clear, values, 0)]).astype(np.float32, copy=False)
+        both = csr_array((parts.view(np.complex64).ravel(), (rows, terms)), shape=shape)
 
-    @cached_property
-    def clear(self) -> csr_array:
-        """Without the faint likenesses of sound and spelling, which help to rank, but often come by chance."""
-        return self.likely if self._is_clear.all() else self._summed(self._is_clear)
+        def capped(sums: Floats) -> csr_array:
+            weights = with_values(both, np.where(np.isinf(sums), EXACT, np.minimum(sums, _MOST_INEXACT))).copy()
+            weights.eliminate_zeros()
+            return weights
 
-    def _summed(self, kept: Bools | slice) -> csr_array:
-        weights = csr_array((self._values[kept], (self._rows[kept], self._terms[kept])), shape=self._shape)
-        weights.data[:] = np.where(np.isinf(weights.data), EXACT, np.minimum(weights.data, _MOST_INEXACT))
-        weights.eliminate_zeros()
-        return weights
+        return cls(capped(both.data.real), capped(both.data.imag))
 
 
 class Matcher:
@@ -89,7 +83,7 @@ class Matcher:
             found.append((probabilities[entries], words[entries] + number * count, terms, is_clear[entries]))
         values, rows, terms, is_clear = map(np.concatenate, zip(*found, strict=True))
         shape = len(dictionaries) * count, max(len(each.wholes) for each in dictionaries)
-        return Weights(values.astype(np.float32, copy=False), rows, terms, is_clear, shape)
+        return Weights.summed(values, rows, terms, is_clear, shape)
 
     def scores(self, weights: csr_array, rows: Ints, postings: Postings) -> Floats:
         """These rows of `weights` × documents: the log of how much more often than usual a document says the word."""

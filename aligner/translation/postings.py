@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from aligner.arrays import Floats, Ints, with_values
 from aligner.hashes import Hashes
+from aligner.parallel import numba_pays
 from aligner.words.corpus import runs, starts_of
 from pseudoalign_types import TermCounts
 
@@ -19,6 +20,9 @@ from .sounds import Sounds
 _LEVELS = (WHOLE, STEM, 3, 4, 6)
 _PROMINENCE = 4
 LENGTH_SLOPE = 0.75
+_FEWEST_COMPILED = 10_000
+_SAVED_SECONDS = 1e-8
+"""By the compiled `sums`, for each posting."""
 
 
 def posting_weights(counts: TermCounts) -> csr_array:
@@ -78,11 +82,18 @@ class Postings:
         entries = runs(weights.indptr[rows], sizes)
         terms = weights.indices[entries]
         counts = self.starts[terms + 1] - self.starts[terms]
+        if (read := int(counts.sum())) >= _FEWEST_COMPILED and numba_pays(_SAVED_SECONDS * read):
+            from aligner.products import add_postings
+
+            sums: Floats = np.zeros((len(rows), len(self.lengths)), np.float32)
+            postings = self.starts, self.documents, self.weights.view(np.uint16)
+            add_postings(weights.data[entries], terms.astype(np.int64), starts_of(sizes), *postings, sums)
+            return sums
         places = runs(self.starts[terms], counts)
         values = _widened(self.weights.take(places))
         values *= np.repeat(weights.data[entries], counts)
         parts = values, self.documents.take(places), starts_of(counts)[starts_of(sizes)]
-        sums: Floats = csr_array(parts, shape=(len(rows), len(self.lengths))).toarray()
+        sums = csr_array(parts, shape=(len(rows), len(self.lengths))).toarray()
         return sums
 
 

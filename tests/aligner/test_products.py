@@ -7,6 +7,7 @@ from scipy.sparse import random_array
 from aligner import parallel
 from aligner.arrays import distinct
 from aligner.documents.terms import signatures
+from aligner.translation import postings
 
 
 @pytest.mark.parametrize("kind", [np.int8, np.float32])
@@ -27,6 +28,22 @@ def test_compiled_sketch_errors_are_the_plain_ones(monkeypatch):
         found.append(signatures.sketch_errors(made[:, 0], made[:, 1:]))
     assert found[0].all()
     np.testing.assert_array_equal(*found)
+
+
+@pytest.mark.parametrize("documents", [200, 300])  # Their numbers take one byte, and two.
+def test_compiled_sums_of_postings_are_the_plain_ones(monkeypatch, documents):
+    rng = np.random.default_rng(0)
+    inverted = random_array((50, documents), density=0.2, format="csr", rng=rng)
+    lists = inverted.indptr, inverted.indices.astype(np.min_scalar_type(documents)), inverted.data.astype(np.float16)
+    made = postings.Postings(None, *lists, np.ones(documents))
+    weights, rows = random_array((9, 50), density=0.1, format="csr", dtype=np.float32, rng=rng), np.array([7, 0, 3, 7])
+    monkeypatch.setattr(postings, "_FEWEST_COMPILED", 0)
+    found = []
+    for pays in (True, False):
+        monkeypatch.setattr(postings, "numba_pays", lambda saved, pays=pays: pays)
+        found.append(made.sums(weights, rows))
+    np.testing.assert_array_equal(*found)
+    np.testing.assert_allclose(found[0], (weights[rows] @ inverted).toarray(), atol=1e-3)
 
 
 @given(st.lists(st.integers(-5, 5)))
