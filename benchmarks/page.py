@@ -151,9 +151,9 @@ def call_figures(workspace: Workspace) -> dict[str, str]:
             seconds = []
             for turn in range(6):
                 given = {key: value(turn) if callable(value) else value for key, value in parameters.items()}
-                start = time.process_time()
+                start = time.perf_counter()
                 answer = send(name.partition(",")[0], **given)
-                seconds.append(time.process_time() - start)
+                seconds.append(time.perf_counter() - start)
             figures[name] = f"{1000 * seconds[0]:,.0f}; {1000 * np.median(seconds[1:]):,.0f}"
             return answer
 
@@ -188,7 +188,7 @@ def calls(*paths: str) -> None:
     """Give copies, since it writes."""
     columns = [call_figures(Workspace(path)) | browser_figures(Workspace(path)) for path in paths]
     sizes = (f"{sum(map(len, Store(Path(path)).snapshot().shelves.values())):,} documents" for path in paths)
-    print("| CPU ms: the first time; later |", " | ".join(sizes), "|\n" + "|---" * (len(paths) + 1) + "|")
+    print("| ms: the first time; later |", " | ".join(sizes), "|\n" + "|---" * (len(paths) + 1) + "|")
     for name in columns[0]:
         print(f"| {name} |", " | ".join(column[name] for column in columns), "|")
 
