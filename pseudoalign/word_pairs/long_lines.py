@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+import regex
 
 from aligner.words.chunks import Tokenize
 from aligner.words.training import LONGEST
@@ -11,6 +12,9 @@ from aligner.words.training import LONGEST
 MOST_UNCUT = 10_000
 """Tokens a side. The equal pieces of more than that drift so far apart that they are no translations."""
 _SURE = 0.9
+_LONGEST_SENTENCE = 1000
+"""In characters."""
+_AFTER_STOP = regex.compile(r"(?<=\p{Sentence_Terminal}\s)(?=\S)")
 _SPACES = tuple(" \t\n\r\f\v")
 
 
@@ -45,6 +49,8 @@ def _exceeds(text: str, tokens: int, tokenize: Tokenize) -> bool:
 def _sentences(line: str, lang: str, spaced: bool) -> list[str]:
     from pseudoalign.sentence_pairs.boundaries import sentences_of
 
-    ends = np.cumsum([len(sentence) for sentence in sentences_of(line, lang)]).tolist()
+    # In lower-cased text, no sentence seems to end. Any stop will do there, since only sure matches are cut at.
+    pieces = (_AFTER_STOP.split(each) if len(each) > _LONGEST_SENTENCE else [each] for each in sentences_of(line, lang))
+    ends = np.cumsum([len(piece) for some in pieces for piece in some]).tolist()
     inner = (end for end in ends[:-1] if not spaced or line.endswith(_SPACES, 0, end))
     return [line[start:end] for start, end in pairwise([0, *inner, len(line)])]

@@ -138,9 +138,10 @@ def test_empty_and_very_long_lines_keep_their_place(run):
     assert "aligned in pieces and less exactly: 1 (the first is line 2)" in result.stderr
 
 
+@pytest.mark.parametrize("cased", [str, str.lower])
 @pytest.mark.parametrize("pretokenized", [False, True])
-def test_a_whole_text_on_one_line_is_linked_sentence_by_sentence(pretokenized):
-    a, b = running(CORPUS.a), running(CORPUS.b[:100] + CORPUS.b[130:])
+def test_a_whole_text_on_one_line_is_linked_sentence_by_sentence(pretokenized, cased):
+    a, b = running(CORPUS.a), cased(running(CORPUS.b[:100] + CORPUS.b[130:]))
     gold, i, j = set(), 0, 0
     for n, (line_a, line_b, links) in enumerate(zip(CORPUS.a, CORPUS.b, CORPUS.links, strict=True)):
         if not 100 <= n < 130:
