@@ -50,5 +50,7 @@ def add_postings(
         for entry in range(bounds[row], bounds[row + 1]):
             factor, term = factors[entry], terms[entry]
             for place in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
+                if place >= len(documents) or documents[place] >= len(total):
+                    raise IndexError("damaged postings")
                 weight = np.uint32(weights[place] << 13).view(np.float32) * np.float32(2.0**112)
                 total[documents[place]] += weight * factor

@@ -92,7 +92,9 @@ class Postings:
         places = runs(self.starts[terms], counts)
         values = _widened(self.weights.take(places))
         values *= np.repeat(weights.data[entries], counts)
-        parts = values, self.documents.take(places), starts_of(counts)[starts_of(sizes)]
+        if (documents := self.documents.take(places)).max(initial=0) >= max(1, len(self.lengths)):
+            raise IndexError("damaged postings")  # SciPy would write past its array.
+        parts = values, documents, starts_of(counts)[starts_of(sizes)]
         sums = csr_array(parts, shape=(len(rows), len(self.lengths))).toarray()
         return sums
 

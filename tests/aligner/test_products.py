@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.sparse import random_array
+from scipy.sparse import csr_array, random_array
 
 from aligner import parallel
 from aligner.arrays import distinct
@@ -44,6 +44,16 @@ def test_compiled_sums_of_postings_are_the_plain_ones(monkeypatch, documents):
         found.append(made.sums(weights, rows))
     np.testing.assert_array_equal(*found)
     np.testing.assert_allclose(found[0], (weights[rows] @ inverted).toarray(), atol=1e-3)
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+@pytest.mark.parametrize(("end", "document"), [(2, 3), (3, 1)])
+def test_postings_that_point_past_an_array_are_an_error(monkeypatch, compiled, end, document):
+    lists = np.array([0, end], np.int32), np.array([0, document], np.uint8), np.ones(2, np.float16)
+    monkeypatch.setattr(postings, "_FEWEST_COMPILED", 0)
+    monkeypatch.setattr(postings, "numba_pays", lambda saved: compiled)
+    with pytest.raises(IndexError):
+        postings.Postings(None, *lists, np.ones(3)).sums(csr_array(np.ones((1, 1), np.float32)), np.array([0]))
 
 
 @given(st.lists(st.integers(-5, 5)))
