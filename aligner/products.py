@@ -1,5 +1,6 @@
 """The compiled forms of three products, for work that repays loading Numba. They round as the plain forms do."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,12 @@ from .arrays import Floats, Ints
 from .compiling import kernel
 
 type Words = NDArray[np.uint16]
+
+
+@cache
+def half_values() -> Floats:
+    """The value of each float16, by its bits. Numba has no such type, so a kernel takes this table as `halves`."""
+    return np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
 
 
 @kernel
@@ -24,7 +31,7 @@ def add_sparse_dense(weights: Floats, columns: Ints, starts: Ints, dense: NDArra
 
 @kernel
 def fill_sketch_errors(sketches: Floats, queries: Words, candidates: Words, halves: Floats, errors: Floats) -> None:
-    """Signatures are rows of 16-bit words, the ids and then the weights. `halves` holds the value of each float16."""
+    """Signatures are rows of 16-bit words, the ids and then the weights."""
     slots, width, table = queries.shape[1] // 2, sketches.shape[1], np.zeros(1 << 16, np.float32)
     for row in range(len(queries)):
         own, sketch = queries[row], sketches[row]
@@ -42,7 +49,14 @@ def fill_sketch_errors(sketches: Floats, queries: Words, candidates: Words, halv
 
 @kernel
 def add_postings(
-    factors: Floats, terms: Ints, bounds: Ints, starts: Ints, documents: Ints, weights: Words, sums: Floats
+    factors: Floats,
+    terms: Ints,
+    bounds: Ints,
+    starts: Ints,
+    documents: Ints,
+    weights: Words,
+    halves: Floats,
+    sums: Floats,
 ) -> None:
     """The first three make a CSR matrix of rows × terms, and the next three one of terms × documents, in float16."""
     for row in range(len(sums)):
@@ -52,5 +66,4 @@ def add_postings(
             for place in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
                 if place >= len(documents) or documents[place] >= len(total):
                     raise IndexError("damaged postings")
-                weight = np.uint32(weights[place] << 13).view(np.float32) * np.float32(2.0**112)
-                total[documents[place]] += weight * factor
+                total[documents[place]] += halves[weights[place]] * factor

@@ -83,16 +83,19 @@ class Postings:
         terms = weights.indices[entries]
         counts = self.starts[terms + 1] - self.starts[terms]
         if (read := int(counts.sum())) >= _FEWEST_COMPILED and numba_pays(_SAVED_SECONDS * read):
-            from aligner.products import add_postings
+            from aligner.products import add_postings, half_values
 
             sums: Floats = np.zeros((len(rows), len(self.lengths)), np.float32)
             postings = self.starts, self.documents, self.weights.view(np.uint16)
-            add_postings(weights.data[entries], terms.astype(np.int64), starts_of(sizes), *postings, sums)
+            add_postings(
+                weights.data[entries], terms.astype(np.int64), starts_of(sizes), *postings, half_values(), sums
+            )
             return sums
         places = runs(self.starts[terms], counts)
         values = _widened(self.weights.take(places))
         values *= np.repeat(weights.data[entries], counts)
-        if (documents := self.documents.take(places)).max(initial=0) >= max(1, len(self.lengths)):
+        documents = self.documents.take(places)
+        if (documents >= len(self.lengths)).any():
             raise IndexError("damaged postings")  # SciPy would write past its array.
         parts = values, documents, starts_of(counts)[starts_of(sizes)]
         sums = csr_array(parts, shape=(len(rows), len(self.lengths))).toarray()

@@ -6,7 +6,6 @@ them, and reranking replaces the sketches' noisy product with the exact one.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -109,10 +108,10 @@ def sketch_errors(queries: Signatures, candidates: Signatures) -> Floats:
     """The exact product of each query with each of its candidates, less that of their sketches."""
     errors = np.empty(candidates.shape, np.float32)
     if len(queries) >= _BATCH and numba_pays(_SAVED_SECONDS * candidates.size):
-        from aligner.products import fill_sketch_errors
+        from aligner.products import fill_sketch_errors, half_values
 
         own, others = (np.concatenate([x["ids"], x["weights"].view(np.uint16)], axis=-1) for x in (queries, candidates))
-        fill_sketch_errors(sketches(queries), own, others, _halves(), errors)
+        fill_sketch_errors(sketches(queries), own, others, half_values(), errors)
         return errors
     exact, ids, weights = np.zeros(_IDS, np.float32), candidates["ids"], candidates["weights"].astype(np.float64)
     for row, (own, sketch) in enumerate(zip(queries, sketches(queries), strict=True)):
@@ -120,8 +119,3 @@ def sketch_errors(queries: Signatures, candidates: Signatures) -> Floats:
         errors[row] = np.vecdot(exact.take(ids[row]) - sketch.take(ids[row] & SKETCH_DIMENSIONS - 1), weights[row])
         exact[own["ids"]] = 0
     return errors
-
-
-@cache
-def _halves() -> Floats:
-    return np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
