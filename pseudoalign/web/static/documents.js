@@ -43,7 +43,9 @@ function results() {
       ),
       hits.map(documentItem),
       pager("page", hits.length, null, hits.length === PAGE && !isLast),
-      isLast && note(`A search ends at its best ${number(state.page * PAGE)} matches. Narrow it to find others.`),
+      isLast &&
+        hits.length === PAGE &&
+        note(`A search ends at its best ${number(state.page * PAGE)} matches. Narrow it to find others.`),
     ],
   };
 }

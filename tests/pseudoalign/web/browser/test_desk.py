@@ -2,9 +2,11 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from pseudoalign import Workspace
+from pseudoalign.web.calls import documents, overview
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"><script>document.title='run'</script></p><b>&amp; \"'"
 COMMAND_LINE = re.compile(r"`|--\w|\b(en|ru|ar)\b|pseudoalign ")
@@ -147,6 +149,17 @@ def test_a_long_list_says_how_long_and_goes_to_its_end(client, visit):
     page.get_by_role("link", name="More →").click()
     expect(page.locator(".document")).to_have_count(12)
     expect(page.get_by_role("link", name="More →")).to_have_count(0)
+
+
+@pytest.mark.parametrize(("most", "last", "shown", "notices"), [(70, 2, "31–60", 1), (220, 7, "181–208", 0)])
+def test_a_search_says_so_if_its_limit_ends_it(client, visit, monkeypatch, most, last, shown, notices):
+    for call in (overview, documents):
+        monkeypatch.setattr(call, "MOST_HITS", most)
+    page = visit(client, f"q=the train in the tunnel&page={last - 1}")
+    page.get_by_role("link", name="More →").click()
+    expect(page.locator(".pager")).to_contain_text(shown)
+    assert page.get_by_role("link", name="More →").count() == 0
+    assert page.get_by_text(f"A search ends at its best {30 * last} matches.").count() == notices
 
 
 def test_markup_in_every_field_stays_text(own, serve, visit):
